@@ -1,0 +1,93 @@
+//! Changes that a user can ask for, as plain data.
+
+use std::path::PathBuf;
+
+use crate::{Db, File, Span, line_index};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Action {
+    pub title: String,
+    pub kind: ActionKind,
+    /// Whether an editor may apply it without offering a choice.
+    pub is_preferred: bool,
+    pub change: Change,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ActionKind {
+    QuickFix,
+    Refactor,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Change {
+    /// The edits do not overlap, and their spans refer to the text before any of them.
+    Edit { file: File, edits: Vec<TextEdit> },
+    /// Never overwrites.
+    Create { path: PathBuf, text: String },
+}
+
+/// Plugins write line breaks as `\n`; the engine turns them into the file's own.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TextEdit {
+    pub span: Span,
+    pub text: String,
+}
+
+/// A line of information above some text, which may run an action when clicked.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Lens {
+    pub span: Span,
+    pub title: String,
+    pub action: Option<Action>,
+}
+
+impl Action {
+    pub fn new(kind: ActionKind, title: impl Into<String>, change: Change) -> Self {
+        Self { title: title.into(), kind, is_preferred: false, change }
+    }
+
+    pub fn fix(title: impl Into<String>, file: File, edits: impl Into<Vec<TextEdit>>) -> Self {
+        Self::new(ActionKind::QuickFix, title, Change::Edit { file, edits: edits.into() })
+    }
+
+    pub fn refactor(title: impl Into<String>, file: File, edits: impl Into<Vec<TextEdit>>) -> Self {
+        Self::new(ActionKind::Refactor, title, Change::Edit { file, edits: edits.into() })
+    }
+
+    pub fn preferred(self) -> Self {
+        Self { is_preferred: true, ..self }
+    }
+
+    pub(crate) fn use_line_breaks_of_file(&mut self, db: &dyn Db) {
+        if let Change::Edit { file, edits } = &mut self.change {
+            for edit in edits {
+                edit.use_line_breaks_of(db, *file);
+            }
+        }
+    }
+}
+
+impl TextEdit {
+    pub fn replace(span: Span, text: impl Into<String>) -> Self {
+        Self { span, text: text.into() }
+    }
+
+    pub fn insert(offset: usize, text: impl Into<String>) -> Self {
+        Self::replace(Span::empty(offset), text)
+    }
+
+    pub(crate) fn use_line_breaks_of(&mut self, db: &dyn Db, file: File) {
+        self.text = self.text.replace('\n', line_index(db, file).line_break());
+    }
+
+    pub fn apply_all(edits: &[Self], text: &str) -> String {
+        let mut edits: Vec<_> = edits.iter().collect();
+        edits.sort_by_key(|edit| edit.span);
+        let mut text = text.to_owned();
+        for edit in edits.into_iter().rev() {
+            text.replace_range(edit.span.range(), &edit.text);
+        }
+        text
+    }
+}

@@ -1,0 +1,111 @@
+//! Runs the plugins on a file, and applies settings and `allow` comments to what they find.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use rustc_hash::FxHashSet;
+
+use crate::allow::allowances;
+use crate::jobs::{Jobs, panic_message};
+use crate::plugin::{claimants, languages};
+use crate::settings::{self, is_excluded, settings};
+use crate::{Db, Diagnostic, File, Report, Span, codes, owners};
+
+/// Everything that checking some files gives, in order of file and place.
+#[derive(Debug, Default)]
+pub struct Findings<'db> {
+    pub diagnostics: Vec<&'db Diagnostic>,
+    pub jobs: Jobs,
+}
+
+/// The findings in the files, in their parts and in their settings.
+pub fn findings<'db>(db: &'db dyn Db, files: &[File]) -> Findings<'db> {
+    let mut targets = files.to_vec();
+    targets.extend(files.iter().filter_map(|&file| settings::file_for(db, file)));
+    let mut is_target = FxHashSet::default();
+    targets.retain(|&file| is_target.insert(file));
+
+    let mut found = Findings::default();
+    let mut seen = FxHashSet::default();
+    let sources = targets.iter().flat_map(|file| std::iter::once(file).chain(owners(db, *file)));
+    for source in sources.filter(|source| seen.insert(**source)) {
+        let report = report(db, *source);
+        found.jobs.extend(&report.jobs);
+        let is_wanted = |diagnostic: &&Diagnostic| {
+            is_target.contains(source) || is_target.contains(&diagnostic.location.file)
+        };
+        found.diagnostics.extend(report.diagnostics.iter().filter(is_wanted));
+    }
+    found.diagnostics.sort_by(|a, b| order(db, a).cmp(&order(db, b)));
+    found.diagnostics.dedup_by(|a, b| order(db, a) == order(db, b));
+    found
+}
+
+fn order<'a>(db: &'a dyn Db, diagnostic: &'a Diagnostic) -> impl Ord + 'a {
+    let Diagnostic { location, code, message, .. } = diagnostic;
+    (location.file.path(db), location.span, *code, message)
+}
+
+#[salsa::tracked(no_eq)]
+pub(crate) fn report(db: &dyn Db, file: File) -> Report {
+    let mut report = Report::default();
+    if settings::is_settings_file(file.path(db)) {
+        report.diagnostics = settings::problems(db, file);
+    } else if !is_excluded(db, file) {
+        run_plugins(db, file, &mut report);
+        report.diagnostics.retain_mut(|diagnostic| apply_settings(db, file, diagnostic));
+    }
+    report
+}
+
+fn run_plugins(db: &dyn Db, file: File, report: &mut Report) {
+    let start = file.at(Span::default());
+    if let Some(error) = file.read_error(db) {
+        if languages(db).any(|language| language.has_extension_of(file.path(db))) {
+            let message = format!("cannot read this file: {error}");
+            report.diagnostics.push(Diagnostic::new(codes::UNREADABLE_FILE, start, message));
+        }
+        return;
+    }
+    if claimants(db, file).next().is_some() {
+        report.diagnostics.extend(codes::invalid_encoding(db, file));
+    }
+    let mut failures: Vec<_> = claimants(db, file)
+        .filter_map(|plugin| contain(|| plugin.check(db, file, report)).err())
+        .collect();
+    failures.extend_from_slice(report.jobs.failures());
+    report.diagnostics.extend(failures.iter().map(|cause| {
+        let message = format!("Tacit failed while checking this file: {cause}\nPlease report it.");
+        Diagnostic::new(codes::INTERNAL_ERROR, start, message)
+    }));
+}
+
+/// Turns a plugin's panic into its message, so that it costs one answer and no more.
+pub(crate) fn contain<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
+        if payload.is::<salsa::Cancelled>() {
+            resume_unwind(payload);
+        }
+        panic_message(&*payload)
+    })
+}
+
+/// Sets the level of a diagnostic that checking `source` gave, and says whether it is kept.
+fn apply_settings(db: &dyn Db, source: File, diagnostic: &mut Diagnostic) -> bool {
+    let file = diagnostic.location.file;
+    match settings(db, file).level(diagnostic.code) {
+        Some(None) => return false,
+        Some(Some(severity)) => diagnostic.severity = severity,
+        None => {}
+    }
+    for fix in &mut diagnostic.fixes {
+        fix.use_line_breaks_of_file(db);
+    }
+    !is_excluded(db, file)
+        && !allowances(db, source).silences_everywhere(diagnostic.code)
+        && !allowances(db, file).silences(db, diagnostic)
+}
+
+/// Whether some plugin reads the file, and the settings let it.
+pub fn is_checked(db: &dyn Db, file: File) -> bool {
+    claimants(db, file).next().is_some() && !is_excluded(db, file)
+}

@@ -1,0 +1,65 @@
+//! What the subcommands of plugins share with the command line.
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, bail};
+
+use crate::{Db, Diagnostic, File, TextEdit};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+/// How a command ended. The binary prints it and chooses the exit code.
+#[derive(Debug)]
+pub enum Outcome {
+    /// Nothing is wrong. The text goes to standard output.
+    Done(String),
+    /// The command could not do its job, because its input has these errors.
+    Broken(Vec<Diagnostic>),
+}
+
+/// A file that a user named on the command line.
+pub fn named_file(db: &dyn Db, path: &Path) -> anyhow::Result<File> {
+    let file = db.file(path);
+    match file.read_error(db) {
+        Some(error) => bail!("cannot read `{}`: {error}", path.display()),
+        None => Ok(file),
+    }
+}
+
+/// Edits a file on disk. It is replaced in one step, so a failure leaves it whole.
+pub fn write_edit(db: &dyn Db, file: File, mut edit: TextEdit) -> anyhow::Result<()> {
+    let (path, old) = (file.path(db), file.text(db));
+    let write = || {
+        let bytes = std::fs::read(path)?;
+        // What comes before the text is its byte-order mark, if it has one.
+        let Some(mark) = bytes.strip_suffix(old.as_bytes()) else {
+            bail!("it is not saved as UTF-8, or it has just changed");
+        };
+        let permissions = std::fs::metadata(path)?.permissions();
+        if permissions.readonly() {
+            bail!("it is read-only");
+        }
+        edit.use_line_breaks_of(db, file);
+        let mut new = tempfile::NamedTempFile::new_in(file.folder(db))?;
+        new.write_all(mark)?;
+        new.write_all(TextEdit::apply_all(&[edit], old).as_bytes())?;
+        new.as_file().set_permissions(permissions)?;
+        new.as_file().sync_all()?;
+        new.persist(path)?;
+        Ok(())
+    };
+    write().with_context(|| format!("cannot write `{}`", path.display()))
+}
+
+/// Writes a file that must not exist yet.
+pub fn write_new(path: &Path, text: &str) -> anyhow::Result<()> {
+    std::fs::File::create_new(path)
+        .and_then(|mut file| file.write_all(text.as_bytes()))
+        .with_context(|| format!("cannot create `{}`", path.display()))
+}

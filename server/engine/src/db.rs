@@ -1,0 +1,92 @@
+//! The salsa database, and the view of it that plugins define their queries over.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+
+use crate::file::{self, Contents};
+use crate::jobs::Results;
+use crate::{File, Plugin, canonical_path};
+
+#[salsa::db]
+pub trait Db: salsa::Database {
+    /// The one input for a path, read from disk when first asked for.
+    fn file(&self, path: &Path) -> File;
+
+    fn plugins(&self) -> &'static [&'static dyn Plugin];
+
+    fn workspace(&self) -> Workspace;
+}
+
+/// The inputs that belong to no one file.
+#[salsa::input]
+pub struct Workspace {
+    /// The known files that may wire up others.
+    pub(crate) wiring_files: Vec<File>,
+    /// One input for all jobs, since inputs are never freed.
+    pub(crate) job_results: Results,
+}
+
+#[derive(Default)]
+pub(crate) struct Files {
+    /// Under each spelling that has been asked for.
+    pub(crate) by_path: FxHashMap<PathBuf, File>,
+    /// In the order in which they were first asked for.
+    pub(crate) all: Vec<File>,
+}
+
+#[salsa::db]
+#[derive(Clone)]
+pub(crate) struct Database {
+    storage: salsa::Storage<Self>,
+    plugins: &'static [&'static dyn Plugin],
+    workspace: OnceLock<Workspace>,
+    pub(crate) files: Arc<Mutex<Files>>,
+}
+
+pub(crate) type EventHook = Box<dyn Fn(salsa::Event) + Send + Sync>;
+
+impl Database {
+    pub(crate) fn new(plugins: &'static [&'static dyn Plugin], hook: Option<EventHook>) -> Self {
+        let storage = salsa::Storage::new(hook);
+        let db = Self { storage, plugins, workspace: OnceLock::new(), files: Arc::default() };
+        // Made before the first clone, so that all clones share it.
+        db.workspace();
+        db
+    }
+}
+
+#[salsa::db]
+impl salsa::Database for Database {}
+
+#[salsa::db]
+impl Db for Database {
+    fn file(&self, path: &Path) -> File {
+        let known = |path: &Path| self.files.lock().by_path.get(path).copied();
+        if let Some(file) = known(path) {
+            return file;
+        }
+        let canonical = canonical_path(path);
+        let file = known(&canonical).unwrap_or_else(|| {
+            let contents = Contents::Saved(file::read(&canonical));
+            let Files { by_path, all } = &mut *self.files.lock();
+            *by_path.entry(canonical.clone()).or_insert_with(|| {
+                let file = File::new(self, canonical, contents);
+                all.push(file);
+                file
+            })
+        });
+        self.files.lock().by_path.insert(path.to_owned(), file);
+        file
+    }
+
+    fn plugins(&self) -> &'static [&'static dyn Plugin] {
+        self.plugins
+    }
+
+    fn workspace(&self) -> Workspace {
+        *self.workspace.get_or_init(|| Workspace::new(self, Vec::new(), Results::default()))
+    }
+}

@@ -1,0 +1,103 @@
+//! Findings, as plain data.
+
+use std::sync::Arc;
+
+use crate::{Action, Location, Span};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    Hint,
+    Info,
+    Warning,
+    Error,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Hint => "hint",
+            Self::Info => "info",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+/// A kind of finding, by the name that settings and `allow` comments use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Code {
+    pub name: &'static str,
+    pub default_severity: Severity,
+}
+
+impl Code {
+    pub const fn error(name: &'static str) -> Self {
+        Self { name, default_severity: Severity::Error }
+    }
+
+    pub const fn warning(name: &'static str) -> Self {
+        Self { name, default_severity: Severity::Warning }
+    }
+
+    pub const fn hint(name: &'static str) -> Self {
+        Self { name, default_severity: Severity::Hint }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Diagnostic {
+    pub code: &'static str,
+    pub severity: Severity,
+    pub location: Location,
+    /// The first line says what is wrong. Further lines explain, and say what to do.
+    pub message: String,
+    pub related: Vec<Related>,
+    /// Details for programs. Shared, because a witness outlives many keystrokes.
+    pub data: Option<Arc<serde_json::Value>>,
+    pub fixes: Vec<Action>,
+    /// The declaration that holds the finding. An `allow` comment on its first line counts too.
+    pub declaration: Option<Span>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Related {
+    pub location: Location,
+    pub message: String,
+}
+
+impl Diagnostic {
+    pub fn new(code: Code, location: Location, message: impl Into<String>) -> Self {
+        Self {
+            code: code.name,
+            severity: code.default_severity,
+            location,
+            message: message.into(),
+            related: Vec::new(),
+            data: None,
+            fixes: Vec::new(),
+            declaration: None,
+        }
+    }
+
+    pub fn with_related(mut self, location: Location, message: impl Into<String>) -> Self {
+        self.related.push(Related { location, message: message.into() });
+        self
+    }
+
+    pub fn with_data(self, data: impl Into<Arc<serde_json::Value>>) -> Self {
+        Self { data: Some(data.into()), ..self }
+    }
+
+    pub fn with_fix(mut self, fix: Action) -> Self {
+        self.fixes.push(fix);
+        self
+    }
+
+    pub fn with_severity(self, severity: Severity) -> Self {
+        Self { severity, ..self }
+    }
+
+    pub fn in_declaration(self, declaration: Span) -> Self {
+        Self { declaration: Some(declaration), ..self }
+    }
+}

@@ -1,0 +1,160 @@
+//! Files as inputs: one for each path, whether it is open in an editor, on disk or missing.
+
+use std::fmt;
+use std::io::ErrorKind;
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use crate::{Db, Location, Span};
+
+const MAX_BYTES: u64 = 64 << 20;
+
+#[salsa::input(debug)]
+pub struct File {
+    #[returns(deref)]
+    pub path: PathBuf,
+    pub(crate) contents: Contents,
+}
+
+/// An editor's copy of a file, which wins over the disk.
+#[derive(Clone, Debug)]
+pub struct Buffer {
+    pub text: Arc<str>,
+    pub language_id: String,
+    pub tree: Option<tree_sitter::Tree>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Contents {
+    Open(Buffer),
+    Saved(Result<Saved, ReadError>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Saved {
+    text: Arc<str>,
+    has_invalid_bytes: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ReadError {
+    Missing,
+    NotRegular,
+    TooLarge,
+    Other(String),
+}
+
+impl fmt::Display for ReadError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Missing => write!(formatter, "there is no such file"),
+            Self::NotRegular => write!(formatter, "it is not a regular file"),
+            Self::TooLarge => write!(formatter, "it is over the limit of {} MiB", MAX_BYTES >> 20),
+            Self::Other(cause) => write!(formatter, "{cause}"),
+        }
+    }
+}
+
+impl From<std::io::Error> for ReadError {
+    fn from(error: std::io::Error) -> Self {
+        match error.kind() {
+            ErrorKind::NotFound | ErrorKind::NotADirectory => Self::Missing,
+            _ => Self::Other(error.to_string()),
+        }
+    }
+}
+
+impl Buffer {
+    /// Whether a text of this many bytes is read at all.
+    pub fn fits(bytes: usize) -> bool {
+        bytes as u64 <= MAX_BYTES
+    }
+}
+
+pub(crate) fn read(path: &Path) -> Result<Saved, ReadError> {
+    // Asked first, because opening a pipe or a device can block for ever.
+    let metadata = std::fs::metadata(path)?;
+    if !metadata.is_file() {
+        return Err(ReadError::NotRegular);
+    }
+    if metadata.len() > MAX_BYTES {
+        return Err(ReadError::TooLarge);
+    }
+    let bytes = std::fs::read(path)?;
+    let (text, _, has_invalid_bytes) = encoding_rs::UTF_8.decode(&bytes);
+    Ok(Saved { text: text.into(), has_invalid_bytes })
+}
+
+impl File {
+    fn readable_text(self, db: &dyn Db) -> Result<&Arc<str>, &ReadError> {
+        match self.contents(db) {
+            Contents::Open(buffer) if Buffer::fits(buffer.text.len()) => Ok(&buffer.text),
+            Contents::Open(_) => Err(&ReadError::TooLarge),
+            Contents::Saved(saved) => saved.as_ref().map(|saved| &saved.text),
+        }
+    }
+
+    /// Empty if the file cannot be read.
+    pub fn text(self, db: &dyn Db) -> &str {
+        self.readable_text(db).map_or("", |text| text)
+    }
+
+    pub(crate) fn shared_text(self, db: &dyn Db) -> Arc<str> {
+        self.readable_text(db).cloned().unwrap_or_default()
+    }
+
+    pub fn read_error(self, db: &dyn Db) -> Option<&ReadError> {
+        self.readable_text(db).err()
+    }
+
+    /// The first place where the file's bytes were not text.
+    pub fn invalid_bytes(self, db: &dyn Db) -> Option<Span> {
+        let Contents::Saved(Ok(Saved { text, has_invalid_bytes: true })) = self.contents(db) else {
+            return None;
+        };
+        let start = text.find(char::REPLACEMENT_CHARACTER)?;
+        Some(Span::new(start, start + char::REPLACEMENT_CHARACTER.len_utf8()))
+    }
+
+    pub(crate) fn buffer(self, db: &dyn Db) -> Option<&Buffer> {
+        match self.contents(db) {
+            Contents::Open(buffer) => Some(buffer),
+            Contents::Saved(_) => None,
+        }
+    }
+
+    /// The file that a path written in this one names.
+    pub fn resolve(self, db: &dyn Db, written: &str) -> File {
+        db.file(&self.folder(db).join(written))
+    }
+
+    pub fn folder(self, db: &dyn Db) -> &Path {
+        let path = self.path(db);
+        path.parent().unwrap_or(path)
+    }
+
+    pub fn name(self, db: &dyn Db) -> String {
+        self.path(db).file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub fn at(self, span: Span) -> Location {
+        Location { file: self, span }
+    }
+}
+
+/// The one spelling of a path: absolute, with links resolved as far as it exists.
+pub fn canonical_path(path: &Path) -> PathBuf {
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let existing = path.ancestors().find_map(|ancestor| {
+        Some((dunce::canonicalize(ancestor).ok()?, path.strip_prefix(ancestor).ok()?))
+    });
+    let (mut canonical, rest) = existing.unwrap_or((PathBuf::new(), &path));
+    for component in rest.components() {
+        if component == Component::ParentDir {
+            canonical.pop();
+        } else {
+            canonical.push(component);
+        }
+    }
+    canonical
+}

@@ -1,0 +1,41 @@
+//! The incremental engine that the language server and the command line both ask.
+//!
+//! It knows files, settings, diagnostics and background jobs. It knows no notation and no
+//! protocol: notations arrive as [`Plugin`]s, and every answer is plain data.
+
+mod action;
+mod allow;
+mod assist;
+mod check;
+pub mod codes;
+pub mod command;
+mod db;
+mod diagnostic;
+mod file;
+mod host;
+pub mod jobs;
+mod lines;
+pub mod names;
+mod plugin;
+mod project;
+mod settings;
+mod shared;
+mod span;
+pub mod syntax;
+#[cfg(feature = "testing")]
+pub mod testing;
+pub mod wording;
+
+pub use action::{Action, ActionKind, Change, Lens, TextEdit};
+pub use assist::{actions, lenses};
+pub use check::{Findings, findings, is_checked};
+pub use db::Db;
+pub use diagnostic::{Code, Diagnostic, Related, Severity};
+pub use file::{Buffer, File, ReadError, canonical_path};
+pub use host::Host;
+pub use lines::{LineColumn, LineIndex, Unit, line_index};
+pub use plugin::{Language, Plugin, Region, Report, Source};
+pub use project::{files_under, owners};
+pub use settings::BudgetSetting;
+pub use shared::Shared;
+pub use span::{Location, Span};

@@ -1,0 +1,132 @@
+//! What a notation gives the engine.
+
+use std::path::Path;
+
+use crate::command::Outcome;
+use crate::jobs::Jobs;
+use crate::syntax::Grammar;
+use crate::{Action, BudgetSetting, Code, Db, Diagnostic, File, Host, Lens, Span};
+
+/// A family of notations and their analyses.
+///
+/// Methods that take a file are called only for files that the plugin claims. They run on every
+/// keystroke, so they lean on the plugin's own salsa queries and hand dear work to [`Jobs`].
+pub trait Plugin: Sync {
+    fn languages(&self) -> &'static [&'static Language];
+
+    fn codes(&self) -> &'static [Code];
+
+    fn budgets(&self) -> &'static [BudgetSetting] {
+        &[]
+    }
+
+    /// The parts of a file that this plugin reads. A file that nobody claims gets silence.
+    fn claim(&self, source: Source<'_>) -> Vec<Region>;
+
+    /// The files that this one wires up, and in which its findings may therefore sit.
+    /// Asked only of files whose language [`Language::wires_files`].
+    fn parts(&self, _db: &dyn Db, _file: File) -> Vec<File> {
+        Vec::new()
+    }
+
+    fn check(&self, db: &dyn Db, file: File, report: &mut Report);
+
+    /// Actions at a place, other than the fixes that diagnostics carry.
+    fn actions(&self, _db: &dyn Db, _file: File, _span: Span, _jobs: &mut Jobs) -> Vec<Action> {
+        Vec::new()
+    }
+
+    fn lenses(&self, _db: &dyn Db, _file: File, _jobs: &mut Jobs) -> Vec<Lens> {
+        Vec::new()
+    }
+
+    /// Subcommands that the plugin adds to the command line.
+    fn commands(&self) -> Vec<clap::Command> {
+        Vec::new()
+    }
+
+    /// Runs one of [`Plugin::commands`].
+    fn run(&self, _host: &mut Host, name: &str, _: &clap::ArgMatches) -> anyhow::Result<Outcome> {
+        anyhow::bail!("there is no command `{name}`")
+    }
+}
+
+#[derive(Debug)]
+pub struct Language {
+    /// As editors know it.
+    pub id: &'static str,
+    /// In lower case, without the dot.
+    pub extensions: &'static [&'static str],
+    /// What opens a comment.
+    pub comment_markers: &'static [&'static str],
+    pub grammar: Option<&'static Grammar>,
+    /// Whether its files wire up others, so that the engine must look for them in a project.
+    pub wires_files: bool,
+}
+
+impl PartialEq for Language {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Language {
+    pub fn has_extension_of(&self, path: &Path) -> bool {
+        let extension = path.extension().unwrap_or_default();
+        self.extensions.iter().any(|own| extension.eq_ignore_ascii_case(own))
+    }
+}
+
+/// What a plugin may go by when it claims a file.
+#[derive(Clone, Copy, Debug)]
+pub struct Source<'a> {
+    pub path: &'a Path,
+    /// What the editor takes it for, if it is open in one.
+    pub language_id: Option<&'a str>,
+    pub text: &'a str,
+}
+
+impl<'a> Source<'a> {
+    pub fn of(db: &'a dyn Db, file: File) -> Self {
+        let language_id = file.buffer(db).map(|buffer| buffer.language_id.as_str());
+        Self { path: file.path(db), language_id, text: file.text(db) }
+    }
+
+    /// Whether its name or its editor says that it is in this language.
+    pub fn is_named_as(self, language: &Language) -> bool {
+        language.has_extension_of(self.path) || self.language_id == Some(language.id)
+    }
+
+    pub fn whole(self, language: &'static Language) -> Region {
+        Region { language, span: Span::new(0, self.text.len()) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Region {
+    pub language: &'static Language,
+    pub span: Span,
+}
+
+/// What checking one file found, in it or in its parts, and the jobs that the answer rests on.
+#[derive(Debug, Default)]
+pub struct Report {
+    pub diagnostics: Vec<Diagnostic>,
+    pub jobs: Jobs,
+}
+
+/// The regions of a file, each with the index of the plugin that claims it.
+#[salsa::tracked]
+pub(crate) fn regions(db: &dyn Db, file: File) -> Vec<(usize, Region)> {
+    let source = Source::of(db, file);
+    let claims = db.plugins().iter().map(|plugin| plugin.claim(source)).enumerate();
+    claims.flat_map(|(index, claim)| claim.into_iter().map(move |region| (index, region))).collect()
+}
+
+pub(crate) fn claimants(db: &dyn Db, file: File) -> impl Iterator<Item = &'static dyn Plugin> {
+    regions(db, file).chunk_by(|a, b| a.0 == b.0).map(|claim| db.plugins()[claim[0].0])
+}
+
+pub(crate) fn languages(db: &dyn Db) -> impl Iterator<Item = &'static Language> + use<> {
+    db.plugins().iter().flat_map(|plugin| plugin.languages().iter().copied())
+}

@@ -1,0 +1,153 @@
+//! Fixtures for the tests of the engine and of plugins.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::jobs::{Fingerprint, Jobs};
+use crate::{Action, Buffer, Change, Diagnostic, File, Host, Lens, Plugin, Span, TextEdit, Unit};
+
+/// Some open files in a folder that does not exist.
+pub struct Fixture {
+    pub host: Host,
+    files: Vec<File>,
+    executed: Arc<Mutex<Vec<String>>>,
+}
+
+impl Fixture {
+    /// Each file begins with a line `//- name`. The first is the one that is checked.
+    pub fn new(plugins: &'static [&'static dyn Plugin], files: &str) -> Self {
+        let executed = Arc::<Mutex<Vec<String>>>::default();
+        let log = executed.clone();
+        let hook = move |event: salsa::Event| {
+            if let salsa::EventKind::WillExecute { database_key } = event.kind {
+                log.lock().push(format!("{database_key:?}"));
+            }
+        };
+        let host = Host::observed(plugins, Box::new(hook));
+        let mut fixture = Self { host, files: Vec::new(), executed };
+        for file in files.split("//- ").skip(1) {
+            let (name, text) = file.split_once('\n').unwrap_or((file, ""));
+            let file = fixture.write(name.trim(), text);
+            fixture.files.push(file);
+        }
+        fixture
+    }
+
+    pub fn file(&self, name: &str) -> File {
+        self.host.db().file(&std::env::temp_dir().join("tacit-fixture/a/b").join(name))
+    }
+
+    pub fn text(&self) -> &str {
+        self.files[0].text(self.host.db())
+    }
+
+    pub fn write(&mut self, name: &str, text: &str) -> File {
+        let file = self.file(name);
+        let buffer = Buffer { text: text.into(), language_id: String::new(), tree: None };
+        self.host.set_buffer(file, buffer);
+        self.host.discover([file.path(self.host.db()).to_owned()]);
+        file
+    }
+
+    /// Replaces the first `old` in a file.
+    pub fn edit(&mut self, name: &str, old: &str, new: &str) {
+        let text = self.file(name).text(self.host.db()).to_owned();
+        assert!(text.contains(old), "`{name}` has no `{old}`");
+        self.write(name, &text.replacen(old, new, 1));
+    }
+
+    /// The findings once all jobs have run.
+    pub fn diagnostics(&mut self) -> Vec<Diagnostic> {
+        self.host.check(&self.files[..1])
+    }
+
+    /// The findings, each as its line of source, carets and its message.
+    pub fn render(&mut self) -> String {
+        let mut output = String::new();
+        for Diagnostic { severity, code, location, message, .. } in self.diagnostics() {
+            let db = self.host.db();
+            let index = crate::line_index(db, location.file);
+            let start = index.position(location.span.start(), Unit::Character);
+            let line = index.line_text(start.line).trim_end();
+            let marked = location.file.text(db)[location.span.range()].lines().next();
+            let carets = "^".repeat(marked.map_or(1, |marked| marked.chars().count()));
+            let (name, number) = (location.file.name(db), start.line + 1);
+            let (indent, severity) = (" ".repeat(start.column), severity.name());
+            writeln!(output, "{name}:{number}: {severity}[{code}]: {message}").ok();
+            writeln!(output, "| {line}\n| {indent}{carets}").ok();
+        }
+        output
+    }
+
+    /// The fixes and other actions at the first `marker` in the first file.
+    pub fn actions_at(&mut self, marker: &str) -> Vec<Action> {
+        let file = self.files[0];
+        let span = Span::empty(self.text().find(marker).expect("the marker is in the file"));
+        let here = self.diagnostics().into_iter().filter(|found| found.location.span.touches(span));
+        let fixes = here.flat_map(|found| found.fixes);
+        let others = self.host.settle(|db, jobs| crate::actions(db, file, span, jobs));
+        fixes.chain(others.expect("no job fails")).collect()
+    }
+
+    pub fn lenses(&mut self) -> Vec<Lens> {
+        let file = self.files[0];
+        self.host.settle(|db, jobs| crate::lenses(db, file, jobs)).expect("no job fails")
+    }
+
+    pub fn apply(&mut self, action: &Action) {
+        let db = self.host.db();
+        let (path, text) = match &action.change {
+            Change::Edit { file, edits } => {
+                (file.path(db).to_owned(), TextEdit::apply_all(edits, file.text(db)))
+            }
+            Change::Create { path, text } => (path.clone(), text.clone()),
+        };
+        self.write(&path.to_string_lossy(), &text);
+    }
+
+    /// The keys of the jobs that the first file's findings and lenses wait for. None is run.
+    pub fn pending_jobs(&self) -> Vec<Fingerprint> {
+        let mut jobs: Jobs = crate::findings(self.host.db(), &self.files[..1]).jobs;
+        crate::lenses(self.host.db(), self.files[0], &mut jobs);
+        jobs.pending().iter().map(|job| job.key()).collect()
+    }
+
+    /// Checks the first file, and counts the runs of a query since this was last asked.
+    pub fn runs_of(&mut self, query: &str) -> usize {
+        self.diagnostics();
+        let executed = std::mem::take(&mut *self.executed.lock());
+        executed.iter().filter(|key| key.split('(').next() == Some(query)).count()
+    }
+
+    /// The distinct codes of the findings.
+    pub fn codes(&mut self) -> Vec<&'static str> {
+        let codes: BTreeSet<_> = self.diagnostics().iter().map(|found| found.code).collect();
+        codes.into_iter().collect()
+    }
+}
+
+/// A folder of the corpus of real files that `TACIT_CORPUS` names. Without one, the test that
+/// asks is reported as skipped.
+pub fn corpus(folder: &str) -> Option<PathBuf> {
+    let corpus = std::env::var_os("TACIT_CORPUS").filter(|path| !path.is_empty());
+    if corpus.is_none() {
+        eprintln!("skipped: TACIT_CORPUS is not set");
+    }
+    corpus.map(|path| PathBuf::from(path).join(folder))
+}
+
+/// Seeded settings for a property test. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` override them.
+pub fn property_config(cases: u32) -> Config {
+    let asked = Config { failure_persistence: None, ..Config::default() };
+    let is_set = |variable| std::env::var_os(variable).is_some();
+    Config {
+        cases: if is_set("PROPTEST_CASES") { asked.cases } else { cases },
+        rng_seed: if is_set("PROPTEST_RNG_SEED") { asked.rng_seed } else { RngSeed::Fixed(1) },
+        ..asked
+    }
+}
