@@ -1,0 +1,45 @@
+//! The language server: documents, scheduling, and conversion to and from protocol types.
+//!
+//! Handlers only pass messages on, in the order in which they came, to one analysis thread that
+//! owns the documents and the engine. This crate knows no notation.
+
+mod backend;
+mod capabilities;
+mod documents;
+mod framing;
+mod outbox;
+mod publish;
+mod requests;
+mod session;
+mod to_proto;
+mod watcher;
+
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use tacit_engine::Plugin;
+use tower_lsp_server::{LspService, Server};
+
+use crate::backend::Backend;
+
+/// Requests that wait for a job each hold a place, and edits must never queue behind them.
+const MAX_CONCURRENT_MESSAGES: usize = 1 << 16;
+
+/// Serves one editor on standard input and output, until it says `exit` or goes away.
+pub fn serve(plugins: &'static [&'static dyn Plugin]) -> std::io::Result<ExitCode> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+    let was_shut_down = Arc::<AtomicBool>::default();
+    runtime.block_on(async {
+        let (service, socket) =
+            LspService::new(|client| Backend::new(plugins, client, was_shut_down.clone()));
+        let input = framing::well_formed_messages(tokio::io::stdin());
+        Server::new(input, tokio::io::stdout(), socket)
+            .concurrency_level(MAX_CONCURRENT_MESSAGES)
+            .serve(service)
+            .await;
+    });
+    // A thread may still be blocked on standard input.
+    runtime.shutdown_background();
+    Ok(if was_shut_down.load(Ordering::Relaxed) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}

@@ -1,0 +1,205 @@
+//! Answers requests, or keeps them waiting for a job.
+
+use std::time::{Duration, Instant};
+
+use tacit_engine::jobs::Jobs;
+use tacit_engine::{Diagnostic, Lens};
+use tokio::sync::oneshot;
+use tower_lsp_server::jsonrpc::{Error, Result};
+use tower_lsp_server::ls_types::*;
+
+use crate::documents::Document;
+use crate::outbox::Outbox;
+use crate::to_proto::Converter;
+
+/// How long a menu that already has a fix to show waits for dearer actions.
+const PATIENCE: Duration = Duration::from_millis(100);
+
+pub(crate) type Reply<T> = oneshot::Sender<Result<T>>;
+
+pub(crate) struct Request {
+    uri: Uri,
+    question: Question,
+}
+
+enum Question {
+    Actions(ActionsQuestion, Reply<CodeActionResponse>),
+    Lenses(Reply<Vec<CodeLens>>),
+    LensEdit(String, Reply<Option<WorkspaceEdit>>),
+}
+
+struct ActionsQuestion {
+    range: Range,
+    only: Option<Vec<CodeActionKind>>,
+    /// The version that `range` refers to, known from the first attempt on.
+    version: Option<i32>,
+    deadline: Option<Instant>,
+}
+
+impl Request {
+    pub(crate) fn actions(params: CodeActionParams, reply: Reply<CodeActionResponse>) -> Self {
+        let (range, only) = (params.range, params.context.only);
+        let question = ActionsQuestion { range, only, version: None, deadline: None };
+        Self { uri: params.text_document.uri, question: Question::Actions(question, reply) }
+    }
+
+    pub(crate) fn lenses(uri: Uri, reply: Reply<Vec<CodeLens>>) -> Self {
+        Self { uri, question: Question::Lenses(reply) }
+    }
+
+    pub(crate) fn lens_edit(uri: Uri, title: String, reply: Reply<Option<WorkspaceEdit>>) -> Self {
+        Self { uri, question: Question::LensEdit(title, reply) }
+    }
+
+    /// When it must be answered even if no job has finished.
+    pub(crate) fn deadline(&self) -> Option<Instant> {
+        match &self.question {
+            Question::Actions(question, _) => question.deadline,
+            _ => None,
+        }
+    }
+
+    fn is_cancelled(&self) -> bool {
+        match &self.question {
+            Question::Actions(_, reply) => reply.is_closed(),
+            Question::Lenses(reply) => reply.is_closed(),
+            Question::LensEdit(_, reply) => reply.is_closed(),
+        }
+    }
+
+    fn is_about_lenses_of(&self, document: &Document) -> bool {
+        self.uri == document.uri && !matches!(self.question, Question::Actions(..))
+    }
+}
+
+/// What is known of a document's lenses after a round of answers.
+pub(crate) struct Lenses {
+    was_asked: bool,
+    /// `None` while they wait for a job, or if the client has never asked for them.
+    ready: Option<Vec<Lens>>,
+}
+
+impl Lenses {
+    /// Lenses stay wanted once asked for. Clients cancel and repeat their request as the user
+    /// types, and that must not restart the job behind it.
+    fn of(converter: Converter<'_>, document: &Document, was_asked: bool, jobs: &mut Jobs) -> Self {
+        if !was_asked && document.shown_lenses.is_none() {
+            return Self { was_asked, ready: None };
+        }
+        let mut own_jobs = Jobs::default();
+        let lenses = tacit_engine::lenses(converter.db, document.file, &mut own_jobs);
+        jobs.extend(&own_jobs);
+        Self { was_asked, ready: (!own_jobs.is_pending()).then_some(lenses) }
+    }
+
+    /// Notes what is on screen, and tells the client if that has changed behind its back.
+    pub(crate) fn record(self, document: &mut Document, outbox: &Outbox) {
+        if self.was_asked {
+            document.shown_lenses.get_or_insert_default();
+        }
+        let Some(lenses) = self.ready else { return };
+        let titles = Some(lenses.into_iter().map(|lens| lens.title).collect());
+        if !self.was_asked && titles != document.shown_lenses {
+            outbox.refresh_lenses();
+        }
+        document.shown_lenses = titles;
+    }
+}
+
+/// Answers what can be answered, and returns the lenses of each open document.
+pub(crate) fn answer(
+    converter: Converter<'_>,
+    diagnostics: &[&Diagnostic],
+    waiting: &mut Vec<Request>,
+    jobs: &mut Jobs,
+) -> Vec<Lenses> {
+    let lenses_of = |document| {
+        let was_asked = waiting.iter().any(|request| request.is_about_lenses_of(document));
+        Lenses::of(converter, document, was_asked, jobs)
+    };
+    let all_lenses: Vec<_> = converter.documents.iter().map(lenses_of).collect();
+
+    for Request { uri, question } in std::mem::take(waiting) {
+        let open = converter.documents.iter().zip(&all_lenses).find(|(open, _)| open.uri == uri);
+        let lenses = open.map_or(Some(&[][..]), |(_, lenses)| lenses.ready.as_deref());
+        let unanswered = match (question, lenses) {
+            (Question::Actions(mut question, reply), _) => {
+                let answer = match open {
+                    Some((document, _)) => question.attempt(converter, document, diagnostics, jobs),
+                    None => Some(Ok(Vec::new())),
+                };
+                match answer {
+                    Some(answer) => send(reply, answer),
+                    None => Some(Question::Actions(question, reply)),
+                }
+            }
+            (Question::Lenses(reply), Some(lenses)) => {
+                let convert = |lens| Some(converter.lens(open?.0, lens));
+                send(reply, Ok(lenses.iter().filter_map(convert).collect()))
+            }
+            (Question::LensEdit(title, reply), Some(lenses)) => {
+                let mut actions = lenses.iter().filter_map(|lens| lens.action.as_ref());
+                let action = actions.find(|action| action.title == title);
+                send(reply, Ok(action.and_then(|action| converter.edit(&action.change))))
+            }
+            (question, None) => Some(question),
+        };
+        let request = unanswered.map(|question| Request { uri, question });
+        waiting.extend(request.filter(|request| !request.is_cancelled()));
+    }
+    all_lenses
+}
+
+fn send<T>(reply: Reply<T>, answer: Result<T>) -> Option<Question> {
+    reply.send(answer).ok();
+    None
+}
+
+impl ActionsQuestion {
+    fn wants(&self, kind: &CodeActionKind) -> bool {
+        self.only
+            .as_ref()
+            .is_none_or(|only| only.contains(kind) || only.contains(&CodeActionKind::EMPTY))
+    }
+
+    fn attempt(
+        &mut self,
+        converter: Converter<'_>,
+        document: &Document,
+        diagnostics: &[&Diagnostic],
+        jobs: &mut Jobs,
+    ) -> Option<Result<CodeActionResponse>> {
+        if *self.version.get_or_insert(document.version) != document.version {
+            return Some(Err(Error::content_modified()));
+        }
+        let (file, span) = (document.file, converter.span(document.file, self.range));
+        let is_here = |diagnostic: &&&Diagnostic| {
+            let place = diagnostic.declaration.unwrap_or(diagnostic.location.span);
+            diagnostic.location.file == file && place.touches(span)
+        };
+        let mut actions: Vec<_> = (diagnostics.iter().filter(is_here))
+            .flat_map(|found| {
+                found.fixes.iter().filter_map(|fix| converter.action(fix, Some(found)))
+            })
+            .collect();
+
+        let mut own_jobs = Jobs::default();
+        let others = tacit_engine::actions(converter.db, file, span, &mut own_jobs);
+        actions.extend(others.iter().filter_map(|action| converter.action(action, None)));
+        actions.retain(|action| action.kind.as_ref().is_some_and(|kind| self.wants(kind)));
+
+        // Only refactorings are dear enough to be jobs.
+        if own_jobs.is_pending() && self.wants(&CodeActionKind::REFACTOR) {
+            jobs.extend(&own_jobs);
+            let now = Instant::now();
+            if actions.is_empty() {
+                self.deadline = None;
+                return None;
+            }
+            if now < *self.deadline.get_or_insert(now + PATIENCE) {
+                return None;
+            }
+        }
+        Some(Ok(actions.into_iter().map(CodeActionOrCommand::CodeAction).collect()))
+    }
+}

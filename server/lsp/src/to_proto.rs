@@ -1,0 +1,142 @@
+//! Conversion between the engine's plain data and the protocol's types.
+
+use tacit_engine as engine;
+use tacit_engine::{ActionKind, Change, Db, File, LineColumn, Severity, Span, line_index};
+use tower_lsp_server::ls_types::*;
+
+use crate::capabilities::{ClientFeatures, RUN_LENS};
+use crate::documents::Document;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Converter<'a> {
+    pub(crate) db: &'a dyn Db,
+    pub(crate) documents: &'a [Document],
+    features: ClientFeatures,
+}
+
+impl<'a> Converter<'a> {
+    pub(crate) fn new(db: &'a dyn Db, documents: &'a [Document], features: ClientFeatures) -> Self {
+        Self { db, documents, features }
+    }
+
+    fn document(self, file: File) -> Option<&'a Document> {
+        self.documents.iter().rfind(|document| document.file == file)
+    }
+
+    /// An open document keeps the client's own spelling.
+    pub(crate) fn uri(self, file: File) -> Option<Uri> {
+        let open = self.document(file).map(|document| document.uri.clone());
+        open.or_else(|| Uri::from_file_path(file.path(self.db)))
+    }
+
+    pub(crate) fn version(self, file: File) -> Option<i32> {
+        self.document(file).map(|document| document.version)
+    }
+
+    pub(crate) fn span(self, file: File, range: Range) -> Span {
+        let offset = |Position { line, character }| {
+            let position = LineColumn { line: line as usize, column: character as usize };
+            line_index(self.db, file).offset(position, self.features.unit)
+        };
+        Span::empty(offset(range.start)).cover(Span::empty(offset(range.end)))
+    }
+
+    fn range(self, file: File, span: Span) -> Range {
+        let index = line_index(self.db, file);
+        let position = |offset| {
+            let LineColumn { line, column } = index.position(offset, self.features.unit);
+            Position::new(line as u32, column as u32)
+        };
+        Range::new(position(span.start()), position(span.end()))
+    }
+
+    pub(crate) fn diagnostic(self, diagnostic: &engine::Diagnostic) -> Diagnostic {
+        let related = diagnostic.related.iter().filter_map(|related| {
+            let engine::Location { file, span } = related.location;
+            let location = Location::new(self.uri(file)?, self.range(file, span));
+            Some(DiagnosticRelatedInformation { location, message: related.message.clone() })
+        });
+        Diagnostic {
+            range: self.range(diagnostic.location.file, diagnostic.location.span),
+            severity: Some(match diagnostic.severity {
+                Severity::Hint => DiagnosticSeverity::HINT,
+                Severity::Info => DiagnosticSeverity::INFORMATION,
+                Severity::Warning => DiagnosticSeverity::WARNING,
+                Severity::Error => DiagnosticSeverity::ERROR,
+            }),
+            code: Some(NumberOrString::String(diagnostic.code.to_owned())),
+            source: Some("tacit".to_owned()),
+            message: diagnostic.message.clone(),
+            related_information: (!diagnostic.related.is_empty()).then(|| related.collect()),
+            data: diagnostic.data.as_deref().cloned(),
+            ..Default::default()
+        }
+    }
+
+    /// `None` if the client could not apply it.
+    pub(crate) fn action(
+        self,
+        action: &engine::Action,
+        fixes: Option<&engine::Diagnostic>,
+    ) -> Option<CodeAction> {
+        Some(CodeAction {
+            title: action.title.clone(),
+            kind: Some(match action.kind {
+                ActionKind::QuickFix => CodeActionKind::QUICKFIX,
+                ActionKind::Refactor => CodeActionKind::REFACTOR,
+            }),
+            diagnostics: fixes.map(|diagnostic| vec![self.diagnostic(diagnostic)]),
+            edit: Some(self.edit(&action.change)?),
+            is_preferred: action.is_preferred.then_some(true),
+            ..Default::default()
+        })
+    }
+
+    pub(crate) fn edit(self, change: &Change) -> Option<WorkspaceEdit> {
+        let document_changes = match change {
+            Change::Edit { file, edits } => {
+                let convert = |edit: &engine::TextEdit| {
+                    TextEdit::new(self.range(*file, edit.span), edit.text.clone())
+                };
+                let (uri, edits) = (self.uri(*file)?, edits.iter().map(convert).collect());
+                if !self.features.has_versioned_edits {
+                    return Some(WorkspaceEdit::new([(uri, edits)].into()));
+                }
+                DocumentChanges::Edits(vec![document_edit(uri, self.version(*file), edits)])
+            }
+            Change::Create { path, text } => {
+                let uri = Uri::from_file_path(path).filter(|_| self.features.creates_files)?;
+                let create = CreateFile { uri: uri.clone(), options: None, annotation_id: None };
+                let fill = TextEdit::new(Range::default(), text.clone());
+                DocumentChanges::Operations(vec![
+                    DocumentChangeOperation::Op(ResourceOp::Create(create)),
+                    DocumentChangeOperation::Edit(document_edit(uri, None, vec![fill])),
+                ])
+            }
+        };
+        Some(WorkspaceEdit { document_changes: Some(document_changes), ..Default::default() })
+    }
+
+    /// A lens names its action instead of carrying the edit, since it stays on screen while the
+    /// text changes.
+    pub(crate) fn lens(self, document: &Document, lens: &engine::Lens) -> CodeLens {
+        let (command, arguments) = match &lens.action {
+            Some(action) => {
+                (RUN_LENS, Some(vec![document.uri.as_str().into(), action.title.as_str().into()]))
+            }
+            None => ("", None),
+        };
+        CodeLens {
+            range: self.range(document.file, lens.span),
+            command: Some(Command::new(lens.title.clone(), command.to_owned(), arguments)),
+            data: None,
+        }
+    }
+}
+
+fn document_edit(uri: Uri, version: Option<i32>, edits: Vec<TextEdit>) -> TextDocumentEdit {
+    TextDocumentEdit {
+        text_document: OptionalVersionedTextDocumentIdentifier { uri, version },
+        edits: edits.into_iter().map(OneOf::Left).collect(),
+    }
+}
