@@ -1,0 +1,86 @@
+//! Timed machines and invariants: `.tfsm` specs and DOT machines.
+//!
+//! Data flows one way: [`syntax`] lowers text to the [`model`], [`analysis`] judges models,
+//! [`queries`] memoises that, and [`present`] and [`commands`] put it in words.
+
+mod analysis;
+mod codes;
+mod commands;
+mod model;
+mod present;
+mod queries;
+mod syntax;
+
+use tacit_engine::command::Outcome;
+use tacit_engine::jobs::Jobs;
+use tacit_engine::{
+    Action, BudgetSetting, Code, Db, File, Host, Language, Lens, Plugin, Region, Report, Source,
+    Span,
+};
+
+use crate::syntax::{DOT, TFSM};
+
+pub struct Timed;
+
+static LANGUAGES: [&Language; 2] = [&TFSM, &DOT];
+
+/// A name wins over an editor's guess.
+fn language_of(source: Source<'_>) -> Option<&'static Language> {
+    let by_name = LANGUAGES.into_iter().find(|language| language.has_extension_of(source.path));
+    by_name.or_else(|| LANGUAGES.into_iter().find(|language| source.is_named_as(language)))
+}
+
+fn is_dot(db: &dyn Db, file: File) -> bool {
+    language_of(Source::of(db, file)) == Some(&DOT)
+}
+
+impl Plugin for Timed {
+    fn languages(&self) -> &'static [&'static Language] {
+        &LANGUAGES
+    }
+
+    fn codes(&self) -> &'static [Code] {
+        codes::ALL
+    }
+
+    fn budgets(&self) -> &'static [BudgetSetting] {
+        &[queries::VERDICT_BUDGET, queries::MINING_BUDGET]
+    }
+
+    fn claim(&self, source: Source<'_>) -> Vec<Region> {
+        language_of(source).map(|language| source.whole(language)).into_iter().collect()
+    }
+
+    fn check(&self, db: &dyn Db, file: File, report: &mut Report) {
+        if is_dot(db, file) {
+            present::check_dot(db, file, report);
+        } else {
+            present::check_spec(db, file, report);
+        }
+    }
+
+    fn actions(&self, db: &dyn Db, file: File, span: Span, jobs: &mut Jobs) -> Vec<Action> {
+        if is_dot(db, file) {
+            return present::create_spec(db, file, jobs).into_iter().collect();
+        }
+        let tighten = present::tighten(db, file, span, jobs);
+        tighten.into_iter().chain(present::insertions(db, file, jobs)).collect()
+    }
+
+    fn lenses(&self, db: &dyn Db, file: File, jobs: &mut Jobs) -> Vec<Lens> {
+        if is_dot(db, file) { Vec::new() } else { present::lenses(db, file, jobs) }
+    }
+
+    fn commands(&self) -> Vec<clap::Command> {
+        commands::all()
+    }
+
+    fn run(
+        &self,
+        host: &mut Host,
+        name: &str,
+        arguments: &clap::ArgMatches,
+    ) -> anyhow::Result<Outcome> {
+        commands::run(host, name, arguments)
+    }
+}

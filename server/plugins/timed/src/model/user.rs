@@ -1,0 +1,26 @@
+//! Probabilistic models of who uses a machine.
+
+use std::hash::{Hash, Hasher};
+
+/// What is left of 1 in a state is the chance of stopping there.
+#[derive(Debug, Hash)]
+pub struct User {
+    pub initial: usize,
+    /// The moves from each state. Those with the same input have the same chance.
+    pub moves: Vec<Vec<UserMove>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct UserMove {
+    pub input: Box<str>,
+    /// `None` stands for any output that no other move with this input lists.
+    pub output: Option<Box<str>>,
+    pub chance: f64,
+    pub to: usize,
+}
+
+impl Hash for UserMove {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (&self.input, &self.output, self.chance.to_bits(), self.to).hash(hasher);
+    }
+}

@@ -1,0 +1,114 @@
+//! Coverage and mined invariants, as lenses and actions.
+
+use tacit_engine::jobs::Jobs;
+use tacit_engine::{Action, Db, File, Lens, Span, TextEdit, line_index, wording};
+
+use super::Namer;
+use crate::analysis::mining::{Mined, Suggestion};
+use crate::queries::{DEFAULT_REQUEST, Scope, Target, targets};
+
+/// A whole percentage, except where that would claim nothing or everything.
+pub fn percent(share: f64) -> String {
+    match share * 100.0 {
+        percent if percent > 0.0 && percent < 0.05 => "<0.1%".to_owned(),
+        percent if percent > 0.0 && percent < 0.95 => format!("{percent:.1}%"),
+        percent if (99.5..99.999).contains(&percent) => format!("{:.1}%", percent.min(99.9)),
+        percent => format!("{percent:.0}%"),
+    }
+}
+
+pub fn user_in_words(target: &Target) -> String {
+    let name = target.user.as_ref().map(|(name, _)| tacit_engine::names::spell(name));
+    name.map_or("a uniform user".to_owned(), |name| format!("user {name}"))
+}
+
+/// Adds lines at the end of a spec: next to its last invariant if that is the end, else set apart.
+pub fn appending(db: &dyn Db, scope: &Scope<'_>, lines: &[String]) -> TextEdit {
+    let (text, index) = (scope.file().text(db), line_index(db, scope.file()));
+    let last_line = index.line_of(text.trim_end().len());
+    let last =
+        scope.spec().invariants.last().filter(|it| index.line_of(it.span.end()) == last_line);
+    let indent = last.map_or("", |last| {
+        let line = index.line_text(index.line_of(last.span.start()));
+        &line[..line.len() - line.trim_start().len()]
+    });
+    let wanted_breaks: usize = match last {
+        _ if text.trim().is_empty() => 0,
+        Some(_) => 1,
+        None => 2,
+    };
+    let breaks = "\n".repeat(wanted_breaks.saturating_sub(index.line_of(text.len()) - last_line));
+    let lines: String = lines.iter().flat_map(|line| [indent, line, "\n"]).collect();
+    TextEdit::insert(text.len(), breaks + &lines)
+}
+
+fn insertion(
+    db: &dyn Db,
+    scope: &Scope<'_>,
+    namer: &mut Namer<'_>,
+    suggestion: &Suggestion,
+) -> Action {
+    let Suggestion { invariant, gain, .. } = suggestion;
+    let edit = appending(db, scope, &[namer.declare(invariant)]);
+    Action::refactor(
+        format!("Insert {invariant} (+{} coverage)", percent(*gain)),
+        scope.file(),
+        [edit],
+    )
+}
+
+/// Visits each machine of interest whose mining has finished, with `None` if it ran out of budget.
+fn for_each_mined(
+    db: &dyn Db,
+    scope: &Scope<'_>,
+    jobs: &mut Jobs,
+    mut visit: impl FnMut(usize, &Target, Option<&Mined>),
+) {
+    for machine in targets(scope) {
+        if let Ok(target) = Target::in_scope(db, scope, machine, None, jobs)
+            && let Some(mining) = target.mine(db, DEFAULT_REQUEST, jobs)
+        {
+            visit(machine, &target, (*mining).as_ref().ok());
+        }
+    }
+}
+
+/// Best first, over all the machines.
+pub fn insertions(db: &dyn Db, file: File, jobs: &mut Jobs) -> Vec<Action> {
+    let scope = Scope::of(db, file);
+    let mut ranked = Vec::new();
+    for_each_mined(db, &scope, jobs, |machine, _, mined| {
+        let mut namer = Namer::in_scope(&scope, machine);
+        let suggestions = mined.into_iter().flat_map(|mined| &mined.suggestions);
+        // Gains that differ only by rounding keep their order.
+        let rank = |gain: f64| std::cmp::Reverse((gain * 1e5).round() as u32);
+        ranked.extend(suggestions.map(|it| (rank(it.gain), insertion(db, &scope, &mut namer, it))));
+    });
+    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked.into_iter().map(|(_, action)| action).collect()
+}
+
+pub fn lenses(db: &dyn Db, file: File, jobs: &mut Jobs) -> Vec<Lens> {
+    let scope = Scope::of(db, file);
+    let mut lenses = Vec::new();
+    for_each_mined(db, &scope, jobs, |machine, target, mined| {
+        let declared = &scope.machines[machine];
+        let (span, subject) = if declared.file == file {
+            (declared.name_location().span, "Coverage".to_owned())
+        } else {
+            let import = scope.spec().imports.first().map_or(Span::default(), |import| import.span);
+            (import, format!("Coverage of {}", wording::name(declared.name())))
+        };
+        let Some(mined) = mined else {
+            let title = format!("{subject} undecided: raise the `mining` budget in tacit.toml");
+            return lenses.push(Lens { span, title, action: None });
+        };
+        let title = format!("{subject} {} for {}", percent(mined.coverage), user_in_words(target));
+        lenses.push(Lens { span, title, action: None });
+        lenses.extend(mined.suggestions.first().map(|best| {
+            let action = insertion(db, &scope, &mut Namer::in_scope(&scope, machine), best);
+            Lens { span, title: action.title.clone(), action: Some(action) }
+        }));
+    });
+    lenses
+}

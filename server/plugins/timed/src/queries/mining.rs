@@ -1,0 +1,155 @@
+//! Coverage and suggestions, as a job for each machine.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use tacit_engine::jobs::{Budget, Exhausted, Job, Jobs};
+use tacit_engine::{BudgetSetting, Db, File, Shared};
+
+use super::{Resolution, Scope, checks};
+use crate::analysis::mining::{Mined, Request, mine};
+use crate::analysis::verdict::Verdict;
+use crate::model::{Invariant, Machine, User};
+use crate::syntax::UserSyntax;
+
+pub const MINING_BUDGET: BudgetSetting = BudgetSetting { name: "mining", default: 10_000_000_000 };
+pub const DEFAULT_REQUEST: Request = Request { top: 10, coverage: 1.0, seed: 0 };
+
+/// A machine to mine from, who uses it, and what is already known to hold on it.
+#[derive(Clone)]
+pub struct Target {
+    pub machine: Shared<Machine>,
+    /// With its name. `None` is the uniform user.
+    pub user: Option<(Box<str>, Shared<User>)>,
+    accepted: Vec<Shared<Invariant>>,
+    budget: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MiningError {
+    /// The machine or the user has a mistake.
+    Broken,
+    NoSuchUser,
+    /// A verdict's job has to finish first.
+    Pending,
+}
+
+/// The machines that a spec declares or speaks of. If there are none, all those in scope.
+pub fn targets(scope: &Scope<'_>) -> Vec<usize> {
+    let mut is_target: Vec<_> = scope.machines.iter().map(|it| it.file == scope.file()).collect();
+    for invariant in &scope.spec().invariants {
+        if let Resolution::Machine(index) = scope.resolve(&invariant.subject) {
+            is_target[index] = true;
+        }
+    }
+    let has_targets = is_target.contains(&true);
+    let is_named = |index: usize| scope.find(scope.machines[index].name()) == Some(index);
+    (0..is_target.len())
+        .filter(|&index| (is_target[index] || !has_targets) && is_named(index))
+        .collect()
+}
+
+impl Target {
+    /// A machine that no spec speaks of.
+    pub fn bare(db: &dyn Db, file: File, machine: &Shared<Machine>) -> Self {
+        let budget = MINING_BUDGET.value_for(db, file);
+        Self { machine: machine.clone(), user: None, accepted: Vec::new(), budget }
+    }
+
+    /// One of [`Scope::machines`], with the user of that name or else its first.
+    pub fn in_scope(
+        db: &dyn Db,
+        scope: &Scope<'_>,
+        machine: usize,
+        user: Option<&str>,
+        jobs: &mut Jobs,
+    ) -> Result<Self, MiningError> {
+        let source = scope.machines[machine].source.filter(|source| source.text.is_whole);
+        let mut target =
+            Self::bare(db, scope.file(), &source.ok_or(MiningError::Broken)?.text.model);
+        let mut users = users_of(db, scope, machine);
+        target.user = match users.find(|it| user.is_none_or(|name| *it.subject.name.text == *name))
+        {
+            Some(it) => {
+                Some((it.subject.name.text.clone(), it.model.clone().ok_or(MiningError::Broken)?))
+            }
+            None if user.is_some() => return Err(MiningError::NoSuchUser),
+            None => None,
+        };
+
+        let mut verdict_jobs = Jobs::default();
+        for (syntax, check) in scope.spec().invariants.iter().zip(checks(db, scope.file())) {
+            if let Some(check) = check
+                && scope.resolve(&syntax.subject) == Resolution::Machine(machine)
+                && let Some(decision) = check.decision(db, &mut verdict_jobs)
+                && matches!(decision.verdict, Verdict::Holds(_))
+            {
+                target.accepted.push(check.invariant.clone());
+            }
+        }
+        jobs.extend(&verdict_jobs);
+        target.accepted.sort_unstable_by_key(Shared::fingerprint);
+        target.accepted.dedup();
+        if verdict_jobs.is_pending() { Err(MiningError::Pending) } else { Ok(target) }
+    }
+
+    /// `None` until its job has run.
+    pub fn mine(&self, db: &dyn Db, request: Request, jobs: &mut Jobs) -> Option<Arc<Mining>> {
+        jobs.result(db, MiningJob { target: self.clone(), request })
+    }
+}
+
+/// A `user` block is resolved in the scope of its own file.
+fn users_of<'db>(
+    db: &'db dyn Db,
+    scope: &Scope<'db>,
+    machine: usize,
+) -> impl Iterator<Item = &'db UserSyntax> {
+    let wanted = scope.machines[machine].name_location();
+    scope.specs.iter().filter(|(_, spec)| !spec.users.is_empty()).flat_map(move |&(file, spec)| {
+        let own = Scope::of(db, file);
+        spec.users.iter().map(|user| &**user).filter(move |user| match own.resolve(&user.subject) {
+            Resolution::Machine(index) => own.machines[index].name_location() == wanted,
+            _ => false,
+        })
+    })
+}
+
+pub type Mining = Result<Mined, Exhausted>;
+
+struct MiningJob {
+    target: Target,
+    request: Request,
+}
+
+/// Leaves out the user's name, so that renaming restarts nothing.
+impl Hash for MiningJob {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        let Self { target: Target { machine, user, accepted, budget }, request } = self;
+        (machine, user.as_ref().map(|(_, user)| user), accepted, budget).hash(hasher);
+        (request.top, request.coverage.to_bits(), request.seed).hash(hasher);
+    }
+}
+
+impl Job for MiningJob {
+    type Output = Mining;
+
+    fn title(&self) -> String {
+        "Mining invariants".to_owned()
+    }
+
+    fn budget(&self) -> u64 {
+        self.target.budget
+    }
+
+    fn run(&self, budget: &mut Budget) -> Mining {
+        let Target { machine, user, accepted, .. } = &self.target;
+        let accepted: Vec<_> = accepted.iter().map(|invariant| &**invariant).collect();
+        mine(machine, user.as_ref().map(|(_, user)| &**user), &accepted, self.request, budget)
+    }
+
+    fn bytes(mining: &Mining) -> usize {
+        const BYTES_PER_SUGGESTION: usize = 1024;
+        mining.as_ref().map_or(0, |mined| mined.suggestions.len() * BYTES_PER_SUGGESTION)
+    }
+}

@@ -1,0 +1,113 @@
+//! `user` blocks, and the rules that make their chances a model.
+
+use rustc_hash::FxHashMap;
+use tacit_engine::{Shared, codes as shared, wording};
+use tree_sitter::Node;
+
+use super::block::{Body, USER_ENTRIES};
+use super::lowering::{Lowering, Named, Problem, Subject};
+use super::machine::{missing_initial, read_initial};
+use crate::codes;
+use crate::model::{Names, Role, User, UserMove};
+
+/// How far above 1 rounded chances may add up.
+const TOLERANCE: f64 = 1e-6;
+
+#[derive(Debug)]
+pub struct UserSyntax {
+    pub subject: Subject,
+    /// `None` if it was written with a mistake.
+    pub model: Option<Shared<User>>,
+    pub mentions: Vec<(Role, Named)>,
+}
+
+#[derive(Default)]
+struct Reader {
+    states: Names,
+    initial: Option<usize>,
+    moves: Vec<(usize, UserMove)>,
+    mentions: Vec<(Role, Named)>,
+    chances: FxHashMap<(usize, Box<str>), f64>,
+    targets: FxHashMap<(usize, Box<str>, Option<Box<str>>), usize>,
+    totals: FxHashMap<usize, f64>,
+}
+
+pub(super) fn user(subject: Subject, body: &Body<'_>, problems: &mut Vec<Problem>) -> UserSyntax {
+    let known_problems = problems.len();
+    let mut reader = Reader::default();
+    body.for_each_entry(&USER_ENTRIES, problems, |lowering, entry| match entry.kind() {
+        "move" => drop(reader.user_move(lowering, entry)),
+        "initial" => {
+            read_initial(lowering, entry, &mut reader.initial, |name, _| reader.states.add(name));
+        }
+        _ => {}
+    });
+    let is_half_typed = problems[known_problems..].iter().any(|found| found.code == shared::SYNTAX);
+    if reader.initial.is_none() && !is_half_typed {
+        problems.push(missing_initial(&subject.name));
+    }
+
+    let mut moves = vec![Vec::new(); reader.states.count()];
+    for (from, user_move) in reader.moves {
+        moves[from].push(user_move);
+    }
+    let initial = reader.initial.filter(|_| problems.len() == known_problems);
+    let model = initial.map(|initial| Shared::new(User { initial, moves }));
+    UserSyntax { subject, model, mentions: reader.mentions }
+}
+
+impl Reader {
+    fn user_move(&mut self, lowering: &mut Lowering<'_>, entry: Node<'_>) -> Option<()> {
+        let from = self.states.add(&lowering.named_field(entry, "from")?.text);
+        let to = self.states.add(&lowering.named_field(entry, "to")?.text);
+        let input = lowering.named_field(entry, "input")?;
+        let output = lowering.named_field(entry, "output");
+        let written_chance = entry.child_by_field_name("chance")?;
+        let user_move = UserMove {
+            input: input.text.clone(),
+            output: output.as_ref().map(|output| output.text.clone()),
+            chance: lowering.number(written_chance),
+            to,
+        };
+        self.mentions.push((Role::Input, input));
+        self.mentions.extend(output.map(|output| (Role::Output, output)));
+
+        if let Some(message) = self.check_chance(from, &user_move) {
+            lowering.complain(codes::INVALID_CHANCE, written_chance, message);
+        }
+        let key = (from, user_move.input.clone(), user_move.output.clone());
+        let first_target = *self.targets.entry(key).or_insert(to);
+        if first_target != to {
+            let target = wording::name(&self.states[first_target]);
+            let message = format!("this input and output already lead to {target}");
+            lowering.complain(codes::AMBIGUOUS_USER, entry, message);
+        }
+        self.moves.push((from, user_move));
+        Some(())
+    }
+
+    fn check_chance(
+        &mut self,
+        from: usize,
+        UserMove { input, chance, .. }: &UserMove,
+    ) -> Option<String> {
+        let state = wording::name(&self.states[from]);
+        if let Some(first) = self.chances.get(&(from, input.clone())) {
+            return (first != chance).then(|| {
+                format!(
+                    "{} already has the chance {first} in {state}\nA user picks an input before \
+                     seeing the output, so all its lines have the same chance.",
+                    wording::name(input)
+                )
+            });
+        }
+        self.chances.insert((from, input.clone()), *chance);
+        let total = self.totals.entry(from).or_default();
+        let was_valid = *total <= 1.0 + TOLERANCE;
+        *total += chance;
+        (was_valid && *total > 1.0 + TOLERANCE).then(|| {
+            let total = (*total / TOLERANCE).round() * TOLERANCE;
+            format!("the chances in {state} add up to {}, which is more than 1", total as f32)
+        })
+    }
+}

@@ -1,0 +1,70 @@
+//! `tacit check`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use tacit_engine::command::Format;
+use tacit_engine::{Db, Diagnostic, File, Host, Severity, codes, files_under, wording};
+
+use crate::{FAILED, FOUND_FAULTS, PLUGINS, output};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// Files or folders; what git ignores in a folder is left out
+    #[arg(value_name = "PATH", default_value = ".")]
+    paths: Vec<PathBuf>,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    /// Fail on warnings too
+    #[arg(long)]
+    strict: bool,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
+    let mut host = Host::new(PLUGINS);
+    let files = files(host.db(), &arguments.paths)?;
+    let diagnostics = host.check(&files);
+    let (db, paths) = (host.db(), output::Paths::new(&arguments.paths));
+    output::print(&match arguments.format {
+        Format::Json => output::json(db, &diagnostics, &paths),
+        Format::Text => {
+            let checked = files.iter().filter(|&&file| tacit_engine::is_checked(db, file)).count();
+            output::text(db, &diagnostics, &paths) + &summary(checked, &diagnostics)
+        }
+    })?;
+
+    let least_fault = if arguments.strict { Severity::Warning } else { Severity::Error };
+    Ok(if diagnostics.iter().any(|found| found.code == codes::UNREADABLE_FILE.name) {
+        FAILED.into()
+    } else if diagnostics.iter().any(|found| found.severity >= least_fault) {
+        FOUND_FAULTS.into()
+    } else {
+        ExitCode::SUCCESS
+    })
+}
+
+fn files(db: &dyn Db, paths: &[PathBuf]) -> anyhow::Result<Vec<File>> {
+    let mut files = Vec::new();
+    for path in paths {
+        if path.metadata().with_context(|| format!("cannot read `{}`", path.display()))?.is_dir() {
+            files.extend(files_under(PLUGINS, path).iter().map(|path| db.file(path)));
+        } else {
+            files.push(db.file(path));
+        }
+    }
+    files.sort_by_key(|file| file.path(db));
+    files.dedup();
+    Ok(files)
+}
+
+fn summary(files: usize, diagnostics: &[Diagnostic]) -> String {
+    let severities = [Severity::Error, Severity::Warning, Severity::Info, Severity::Hint];
+    let counts = severities.into_iter().filter_map(|severity| {
+        let count = diagnostics.iter().filter(|found| found.severity == severity).count();
+        (count > 0).then(|| wording::count(count, severity.name()))
+    });
+    let found =
+        if diagnostics.is_empty() { "no problems".into() } else { wording::list(counts, "and") };
+    format!("Checked {}: {found}.\n", wording::count(files, "file"))
+}

@@ -1,0 +1,61 @@
+//! The `tacit` binary: its arguments, and the one list of plugins.
+
+mod check;
+mod output;
+
+use std::process::ExitCode;
+
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
+use tacit_engine::command::Outcome;
+use tacit_engine::{Host, Plugin};
+
+static PLUGINS: &[&dyn Plugin] = &[&tacit_timed::Timed];
+
+/// The exit code when there is something wrong with what was checked.
+const FOUND_FAULTS: u8 = 1;
+/// The exit code when a command could not do its job.
+const FAILED: u8 = 2;
+
+#[derive(Parser)]
+#[command(version, about)]
+enum Command {
+    /// Report what an editor would, for files or folders
+    Check(check::Arguments),
+    /// Run the language server on standard input and output
+    Lsp {
+        /// Accepted for clients that always pass it
+        #[arg(long)]
+        stdio: bool,
+    },
+}
+
+fn main() -> ExitCode {
+    let commands = PLUGINS.iter().flat_map(|plugin| plugin.commands());
+    run(&Command::command().subcommands(commands).get_matches()).unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::from(FAILED)
+    })
+}
+
+fn run(matches: &ArgMatches) -> anyhow::Result<ExitCode> {
+    if let Some((name, arguments)) = matches.subcommand()
+        && let Some(plugin) = PLUGINS.iter().find(|plugin| has_command(**plugin, name))
+    {
+        let mut host = Host::new(PLUGINS);
+        return match plugin.run(&mut host, name, arguments)? {
+            Outcome::Done(text) => output::print(&text).map(|()| ExitCode::SUCCESS),
+            Outcome::Broken(errors) => {
+                anstream::eprint!("{}", output::text(host.db(), &errors, &output::Paths::new(&[])));
+                Ok(ExitCode::from(FAILED))
+            }
+        };
+    }
+    match Command::from_arg_matches(matches)? {
+        Command::Check(arguments) => check::run(&arguments),
+        Command::Lsp { stdio: _ } => Ok(tacit_lsp::serve(PLUGINS)?),
+    }
+}
+
+fn has_command(plugin: &dyn Plugin, name: &str) -> bool {
+    plugin.commands().iter().any(|command| command.get_name() == name)
+}

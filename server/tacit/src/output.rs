@@ -1,0 +1,103 @@
+//! Diagnostics as text, in the manner of rustc, and as JSON.
+
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use anyhow::Context;
+use serde_json::json;
+use tacit_engine::{Db, Diagnostic, File, Location, Severity, Unit, canonical_path, line_index};
+
+/// Spells paths as the user did, or else from the current folder.
+pub(crate) struct Paths {
+    /// Canonical paths with their spellings.
+    known: Vec<(PathBuf, PathBuf)>,
+}
+
+impl Paths {
+    pub(crate) fn new(given: &[PathBuf]) -> Self {
+        let folders = given.iter().filter_map(|path| path.parent());
+        let spellings = given.iter().map(PathBuf::as_path).chain(folders).chain([Path::new(".")]);
+        let spellings = spellings.filter(|spelling| !spelling.as_os_str().is_empty());
+        Self { known: spellings.map(|path| (canonical_path(path), path.to_owned())).collect() }
+    }
+
+    fn of(&self, db: &dyn Db, file: File) -> String {
+        let path = file.path(db);
+        let spelt = self.known.iter().find_map(|(canonical, spelling)| {
+            let below = path.strip_prefix(canonical).ok()?.components();
+            let spelling = spelling.strip_prefix(".").unwrap_or(spelling);
+            Some(spelling.components().chain(below).collect::<PathBuf>())
+        });
+        spelt.as_deref().unwrap_or(path).display().to_string()
+    }
+}
+
+/// Writes to standard output. A reader that has left, as `head` does, is no error.
+pub(crate) fn print(text: &str) -> anyhow::Result<()> {
+    let mut stdout = anstream::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write the output"),
+    }
+}
+
+pub(crate) fn json(db: &dyn Db, diagnostics: &[Diagnostic], paths: &Paths) -> String {
+    let convert = |diagnostic: &Diagnostic| {
+        let Location { file, span } = diagnostic.location;
+        let position = |offset| line_index(db, file).position(offset, Unit::Character);
+        let (start, end) = (position(span.start()), position(span.end()));
+        json!({
+            "file": paths.of(db, file),
+            "line": start.line + 1,
+            "column": start.column + 1,
+            "end_line": end.line + 1,
+            "end_column": end.column + 1,
+            "severity": diagnostic.severity.name(),
+            "code": diagnostic.code,
+            "message": diagnostic.message,
+            "data": diagnostic.data.as_deref().unwrap_or(&json!({})),
+        })
+    };
+    format!("{:#}\n", json!({ "diagnostics": diagnostics.iter().map(convert).collect::<Vec<_>>() }))
+}
+
+/// With colours, which the output stream strips unless it is a terminal.
+pub(crate) fn text(db: &dyn Db, diagnostics: &[Diagnostic], paths: &Paths) -> String {
+    let render = |found| Renderer::styled().render(&[group(db, found, paths)]) + "\n\n";
+    diagnostics.iter().map(render).collect()
+}
+
+fn group<'a>(db: &'a dyn Db, diagnostic: &'a Diagnostic, paths: &Paths) -> Group<'a> {
+    let level = match diagnostic.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+        Severity::Info => Level::INFO,
+        Severity::Hint => Level::HELP.with_name("hint"),
+    };
+    let (title, explanation) =
+        diagnostic.message.split_once('\n').unwrap_or((&diagnostic.message, ""));
+
+    // Only the lines around each place are handed over: the renderer reads all that it is given.
+    let snippet = |Location { file, span }, kind: AnnotationKind, label: Option<&'a str>| {
+        let index = line_index(db, file);
+        let first_line = index.line_of(span.start());
+        let lines = index.line_span(first_line).cover(index.line_span(index.line_of(span.end())));
+        let marked = span.start() - lines.start()..span.end() - lines.start();
+        Snippet::source(&file.text(db)[lines.range()])
+            .path(paths.of(db, file))
+            .line_start(first_line + 1)
+            .annotation(kind.span(marked).label(label))
+    };
+    let related = diagnostic.related.iter();
+    let fixes = diagnostic.fixes.iter();
+    level
+        .primary_title(title)
+        .id(diagnostic.code)
+        .element(snippet(diagnostic.location, AnnotationKind::Primary, None))
+        .elements(
+            related.map(|to| snippet(to.location, AnnotationKind::Context, Some(&to.message))),
+        )
+        .elements((!explanation.is_empty()).then(|| Level::NOTE.message(explanation)))
+        .elements(fixes.map(|fix| Level::HELP.with_name("fix").message(&fix.title)))
+}
