@@ -9,7 +9,7 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 use tacit_engine::command::Outcome;
 use tacit_engine::{Host, Plugin};
 
-static PLUGINS: &[&dyn Plugin] = &[&tacit_timed::Timed];
+static PLUGINS: &[&dyn Plugin] = &[&tacit_timed::Timed, &tacit_charts::Charts];
 
 /// The exit code when there is something wrong with what was checked.
 const FOUND_FAULTS: u8 = 1;

@@ -1,0 +1,156 @@
+use proptest::collection::vec;
+use proptest::prelude::*;
+use tacit_engine::Shared;
+use tacit_engine::testing::property_config;
+
+use super::*;
+use crate::model::{Block, Chart, Item, Message};
+
+/// The length up to which the twin tries every trace.
+const DEPTH: usize = 5;
+const MESSAGES: usize = 5;
+
+fn witness<'a>(system: &'a System, scenario: &Scenario) -> Vec<&'a Message> {
+    let sites = scenario.specified.iter().chain([&scenario.beliefs[0].site]);
+    sites.map(|&site| system.message(site)).collect()
+}
+
+fn scenarios(system: &System) -> Scenarios {
+    implied_scenarios(system, &mut Budget::new(20_000_000))
+}
+
+fn has_stop(block: &[Item]) -> bool {
+    block.iter().any(|item| match item {
+        Item::Choice(blocks) | Item::Par(blocks) => blocks.iter().any(|block| has_stop(block)),
+        Item::Loop(body) => has_stop(body),
+        other => *other == Item::Stop,
+    })
+}
+
+fn block() -> impl Strategy<Value = Block> {
+    let message = || (0..MESSAGES).prop_map(Item::Message);
+    vec(message(), 0..=3).prop_recursive(2, 6, 2, move |block| {
+        let par = |blocks: Vec<Block>| Item::Par(blocks.into_iter().filter(|it| !has_stop(it)).collect());
+        let item = prop_oneof![
+            6 => message(),
+            2 => vec(block.clone(), 2).prop_map(Item::Choice),
+            1 => block.clone().prop_map(Item::Loop),
+            2 => vec(block.clone(), 2).prop_map(par),
+            1 => block.prop_map(|taken| Item::Choice(vec![[taken, vec![Item::Stop]].concat(), Vec::new()])),
+        ];
+        vec(item, 1..=3)
+    })
+}
+
+fn system() -> impl Strategy<Value = System> {
+    let message = (0..4_u8, 0..4_u8, 0..2_u8, prop::bool::weighted(0.05)).prop_map(
+        |(from, to, label, is_lost)| Message {
+            is_lost,
+            ..Message::new(&format!("P{from}"), &format!("P{to}"), &format!("m{label}"))
+        },
+    );
+    (vec(message, MESSAGES), 1..=3_usize).prop_flat_map(|(messages, count)| {
+        let charts = vec((block(), vec(0..count, 0..=2)), count);
+        (charts, vec(0..count, 1..=2)).prop_map(move |(charts, starts)| {
+            let chart = |body| Shared::new(Chart { messages: messages.clone(), body });
+            let (charts, successors) =
+                charts.into_iter().map(|(body, next)| (chart(body), next)).unzip();
+            System { charts, starts, successors }
+        })
+    })
+}
+
+fn assert_agrees_with_twin(system: &System, scenarios: &Scenarios) {
+    let mut lengths = BTreeMap::new();
+    for scenario in &scenarios.found {
+        let witness = witness(system, scenario);
+        assert!(twin::is_implied(system, &witness), "{witness:?}");
+        assert_eq!(lengths.insert(format!("{:?}", witness.last().unwrap()), witness.len()), None);
+    }
+    let depth = scenarios.undecided_beyond.map_or(DEPTH, |depth| depth.min(DEPTH));
+    let expected = twin::shortest_lengths(system, depth);
+    assert!(
+        expected.keys().all(|message| lengths.contains_key(message)),
+        "{expected:?} {lengths:?}"
+    );
+    if !scenarios.ran_out {
+        lengths.retain(|_, length| *length <= depth);
+        assert_eq!(lengths, expected);
+    }
+}
+
+proptest! {
+    #![proptest_config(property_config(200))]
+
+    #[test]
+    fn scenarios_agree_with_trying_every_trace(system in system()) {
+        assert_agrees_with_twin(&system, &scenarios(&system));
+    }
+
+    #[test]
+    fn a_small_budget_claims_no_more_than_it_has_shown(system in system(), budget in 0..100_000_u64) {
+        assert_agrees_with_twin(&system, &implied_scenarios(&system, &mut Budget::new(budget)));
+    }
+}
+
+/// Builds one chart, numbering its messages as they are asked for.
+fn one_chart(body: impl FnOnce(&mut dyn FnMut(&str, &str, &str) -> Item) -> Block) -> System {
+    let mut messages = Vec::new();
+    let body = body(&mut |from, to, label| {
+        messages.push(Message::new(from, to, label));
+        Item::Message(messages.len() - 1)
+    });
+    System::of_one(Shared::new(Chart { messages, body }))
+}
+
+#[test]
+fn pairs_that_drift_apart_without_bound_are_proven_safe() {
+    let system = one_chart(|send| {
+        vec![Item::Loop(
+            (0..40).map(|pair| send(&format!("A{pair}"), &format!("B{pair}"), "tick")).collect(),
+        )]
+    });
+    assert_eq!(scenarios(&system), Scenarios::default());
+}
+
+#[test]
+fn independent_loops_do_not_multiply() {
+    let system = one_chart(|send| {
+        let mut conversation = |pair| {
+            let (client, server) = (format!("C{pair}"), format!("S{pair}"));
+            vec![
+                Item::Loop(vec![send(&client, &server, "ask"), send(&server, &client, "answer")]),
+                send(&client, &server, "bye"),
+            ]
+        };
+        vec![Item::Par((0..20).map(&mut conversation).collect())]
+    });
+    assert_eq!(scenarios(&system), Scenarios::default());
+}
+
+#[test]
+fn a_wide_fan_out_is_not_expanded() {
+    let system = one_chart(|send| {
+        let call = |worker| {
+            vec![
+                send("Hub", &format!("W{worker}"), "do"),
+                send(&format!("W{worker}"), "Hub", "done"),
+            ]
+        };
+        vec![Item::Par((0..100).map(call).collect())]
+    });
+    assert_eq!(scenarios(&system), Scenarios::default());
+}
+
+#[test]
+fn a_witness_leaves_out_conversations_that_do_not_matter() {
+    let system = one_chart(|send| {
+        let mut body: Block =
+            (0..30).map(|pair| send(&format!("X{pair}"), &format!("Y{pair}"), "chat")).collect();
+        body.push(Item::Choice(vec![vec![send("A", "B", "left")], vec![send("C", "D", "right")]]));
+        body
+    });
+    let lengths: Vec<_> =
+        scenarios(&system).found.iter().map(|it| witness(&system, it).len()).collect();
+    assert_eq!(lengths, [2, 2]);
+}
