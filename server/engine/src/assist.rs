@@ -3,7 +3,7 @@
 use crate::check::{contain, is_checked};
 use crate::jobs::Jobs;
 use crate::plugin::claimants;
-use crate::{Action, Db, File, Lens, Plugin, Span};
+use crate::{Action, Db, Diagnostic, File, Lens, Location, Plugin, Span};
 
 /// The actions at a place, without the fixes that its diagnostics carry.
 pub fn actions(db: &dyn Db, file: File, span: Span, jobs: &mut Jobs) -> Vec<Action> {
@@ -27,4 +27,19 @@ fn gather<T>(db: &dyn Db, file: File, mut ask: impl FnMut(&dyn Plugin) -> Vec<T>
         return Vec::new();
     }
     claimants(db, file).flat_map(|plugin| contain(|| ask(plugin)).unwrap_or_default()).collect()
+}
+
+/// The fixes on offer at a place: those of the diagnostics there, then those of others in the same
+/// declaration.
+pub fn fixes_at<'a>(
+    diagnostics: impl IntoIterator<Item = &'a Diagnostic>,
+    Location { file, span }: Location,
+) -> impl Iterator<Item = (&'a Action, &'a Diagnostic)> {
+    let is_near = |found: &&Diagnostic| {
+        found.location.file == file
+            && found.declaration.unwrap_or(found.location.span).touches(span)
+    };
+    let mut near: Vec<_> = diagnostics.into_iter().filter(is_near).collect();
+    near.sort_by_key(|found| !found.location.span.touches(span));
+    near.into_iter().flat_map(|found| found.fixes.iter().map(move |fix| (fix, found)))
 }

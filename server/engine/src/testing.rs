@@ -88,8 +88,8 @@ impl Fixture {
     pub fn actions_at(&mut self, marker: &str) -> Vec<Action> {
         let file = self.files[0];
         let span = Span::empty(self.text().find(marker).expect("the marker is in the file"));
-        let here = self.diagnostics().into_iter().filter(|found| found.location.span.touches(span));
-        let fixes = here.flat_map(|found| found.fixes);
+        let diagnostics = self.diagnostics();
+        let fixes = crate::fixes_at(&diagnostics, file.at(span)).map(|(fix, _)| fix.clone());
         let others = self.host.settle(|db, jobs| crate::actions(db, file, span, jobs));
         fixes.chain(others.expect("no job fails")).collect()
     }

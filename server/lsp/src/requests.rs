@@ -173,15 +173,9 @@ impl ActionsQuestion {
             return Some(Err(Error::content_modified()));
         }
         let (file, span) = (document.file, converter.span(document.file, self.range));
-        let is_here = |diagnostic: &&&Diagnostic| {
-            let place = diagnostic.declaration.unwrap_or(diagnostic.location.span);
-            diagnostic.location.file == file && place.touches(span)
-        };
-        let mut actions: Vec<_> = (diagnostics.iter().filter(is_here))
-            .flat_map(|found| {
-                found.fixes.iter().filter_map(|fix| converter.action(fix, Some(found)))
-            })
-            .collect();
+        let fixes = tacit_engine::fixes_at(diagnostics.iter().copied(), file.at(span));
+        let mut actions: Vec<_> =
+            fixes.filter_map(|(fix, found)| converter.action(fix, Some(found))).collect();
 
         let mut own_jobs = Jobs::default();
         let others = tacit_engine::actions(converter.db, file, span, &mut own_jobs);

@@ -3,6 +3,7 @@
 //! A finished tree tells neither: recovery wraps good tokens into its error nodes. The parser's
 //! log does, so a broken piece of text is parsed once more with the log on.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -14,6 +15,8 @@ use crate::{Span, wording};
 
 /// The longest excerpt of unexpected text in a message, in characters.
 const MAX_FOUND: usize = 40;
+/// After more text than this, expected tokens are listed without trying each.
+const MAX_PROBED_BYTES: usize = 2048;
 
 #[derive(Clone, Copy, Default)]
 struct Trace {
@@ -61,11 +64,11 @@ impl Grammar {
         let position = offset_of(text, trace.position).min(end);
         let rest = text[position..end].trim_start();
         let found = first_token(rest);
-        let expected = self.describe_tokens(trace.state, found);
+        let token_end = offset_of(text, trace.token_end).min(end);
+        let expected = self.describe_tokens(trace.state, &text[..token_end]);
 
         if found.is_empty() {
             // The last character, since editors draw little or nothing for an empty range.
-            let token_end = offset_of(text, trace.token_end).min(end);
             let start = text.floor_char_boundary(token_end.saturating_sub(1));
             return SyntaxError {
                 span: Span::new(start, token_end),
@@ -76,8 +79,8 @@ impl Grammar {
         let message = if found == "\"" {
             "expected a closing `\"` on this line".to_owned()
         } else {
-            let excerpt: String = found.chars().take(MAX_FOUND).collect();
-            format!("expected {expected}, found `{}`", excerpt.escape_debug()).replace("\\\"", "\"")
+            let excerpt: String = found.chars().take(MAX_FOUND).map(printable).collect();
+            format!("expected {expected}, found `{excerpt}`")
         };
         SyntaxError { span: Span::new(start, start + found.len()), message }
     }
@@ -102,24 +105,31 @@ impl Grammar {
         *trace.lock()
     }
 
-    fn describe_tokens(&self, state: u16, found: &str) -> String {
+    /// The parse table shares states between places, so what it lists may not fit this one.
+    fn accepts(&self, before: &str, token: &str) -> bool {
+        let text = format!("{before} {token} ");
+        before.len() > MAX_PROBED_BYTES
+            || offset_of(&text, self.trace(&text).token_end) > before.len()
+    }
+
+    /// The tokens that can come in `state`, which the text `before` has led to.
+    fn describe_tokens(&self, state: u16, before: &str) -> String {
         let language = tree_sitter::Language::new(self.language);
-        let mut described: Vec<(usize, String)> = Vec::new();
+        let mut described = BTreeSet::new();
         for symbol in language.lookahead_iterator(state).into_iter().flatten() {
             let kind = language.node_kind_for_id(symbol).unwrap_or_default();
-            let is_named = language.node_kind_is_named(symbol);
-            let rank = self.descriptions.iter().position(|(_, kinds)| kinds.contains(&kind));
-            match rank {
-                _ if kind == found && !is_named => {}
-                Some(rank) => described.push((rank + 1, self.descriptions[rank].0.to_owned())),
-                None if !is_named && language.node_kind_is_visible(symbol) => {
-                    described.push((0, format!("`{kind}`")));
-                }
-                None => {}
+            let is_literal =
+                language.node_kind_is_visible(symbol) && !language.node_kind_is_named(symbol);
+            let entry = match self.descriptions.iter().position(|(_, kinds)| kinds.contains(&kind))
+            {
+                Some(rank) => (rank + 1, self.descriptions[rank].0.to_owned()),
+                None if is_literal => (0, format!("`{kind}`")),
+                None => continue,
+            };
+            if !described.contains(&entry) && (!is_literal || self.accepts(before, kind)) {
+                described.insert(entry);
             }
         }
-        described.sort();
-        described.dedup();
         if described.is_empty() {
             return "nothing more".to_owned();
         }
@@ -148,4 +158,8 @@ fn first_token(text: &str) -> &str {
         }
     };
     &text[..length]
+}
+
+fn printable(character: char) -> char {
+    if character.is_control() { char::REPLACEMENT_CHARACTER } else { character }
 }

@@ -77,7 +77,8 @@ fn begins_declaration(line: &str) -> bool {
     keyword(code).is_some() || arrow.is_some_and(|at| at > 0) && !code.contains(':')
 }
 
-/// A half-typed message reads like a chain, so pieces are joined up to the `}` of an open block.
+/// A half-typed message reads like a chain, so pieces are joined up to the `}` of an open block,
+/// or else as far as they are indented.
 fn with_whole_blocks<'tree>(pieces: &[Piece<'tree>], text: &str) -> Vec<Piece<'tree>> {
     let text_of = |piece: &Piece<'_>| &text[piece.span().range()];
     let has = |piece: &Piece<'_>, brace| {
@@ -88,13 +89,16 @@ fn with_whole_blocks<'tree>(pieces: &[Piece<'tree>], text: &str) -> Vec<Piece<'t
     let mut rest = pieces;
     while let Some((first, later)) = rest.split_first() {
         let is_open = matches!(first, Piece::Doubtful(_)) && has(first, '{') && !has(first, '}');
-        let mut inside =
-            later.iter().take_while(|piece| is_open && keyword(text_of(piece)).is_none());
-        let close = inside.position(|piece| has(piece, '}'));
+        let may_be_inside = |piece: &&Piece<'_>| is_open && keyword(text_of(piece)).is_none();
+        let inside = || later.iter().take_while(may_be_inside);
+        let is_indented = |piece: &&Piece<'_>| text[..piece.span().start()].ends_with([' ', '\t']);
+        let closed = inside().position(|piece| has(piece, '}')).map(|close| close + 1);
+        let block;
+        (block, rest) =
+            later.split_at(closed.unwrap_or_else(|| inside().take_while(is_indented).count()));
         joined.push(
-            close.map_or(*first, |close| Piece::Doubtful(first.span().cover(later[close].span()))),
+            block.last().map_or(*first, |last| Piece::Doubtful(first.span().cover(last.span()))),
         );
-        rest = &later[close.map_or(0, |close| close + 1)..];
     }
     joined
 }
