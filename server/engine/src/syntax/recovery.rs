@@ -109,7 +109,8 @@ impl ItemList {
                 continue;
             }
             let is_inside = within.start() <= range.start && range.end <= within.end();
-            if is_inside && self.kinds.contains(&node.kind()) {
+            // A stray keyword has the kind of the item that it opens, but is not named.
+            if is_inside && node.is_named() && self.kinds.contains(&node.kind()) {
                 see(node, !node.has_error());
             } else if node.child_count() == 0 || is_inside && !node.has_error() {
                 see(node, false);

@@ -32,14 +32,17 @@ pub fn appending(db: &dyn Db, scope: &Scope<'_>, lines: &[String]) -> TextEdit {
         let line = index.line_text(index.line_of(last.span.start()));
         &line[..line.len() - line.trim_start().len()]
     });
-    let wanted_breaks: usize = match last {
-        _ if text.trim().is_empty() => 0,
-        Some(_) => 1,
-        None => 2,
+    let gap = match last {
+        _ if text.trim().is_empty() => "",
+        Some(_) => "\n",
+        None => "\n\n",
     };
-    let breaks = "\n".repeat(wanted_breaks.saturating_sub(index.line_of(text.len()) - last_line));
-    let lines: String = lines.iter().flat_map(|line| [indent, line, "\n"]).collect();
-    TextEdit::insert(text.len(), breaks + &lines)
+    let lines: Vec<_> = lines.iter().map(|line| format!("{indent}{line}")).collect();
+    // Before the file's last line break, since Neovim adds a blank line to an edit after it.
+    let end = index.line_span(last_line).start()
+        + index.line_text(last_line).trim_end_matches(['\r', '\n']).len();
+    let ending = if end == text.len() { "\n" } else { "" };
+    TextEdit::insert(end, format!("{gap}{}{ending}", lines.join("\n")))
 }
 
 fn insertion(

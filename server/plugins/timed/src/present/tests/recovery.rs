@@ -14,10 +14,12 @@ fn assert_neighbours_are_checked(text: &str) {
     for neighbour in ["invariant-violated {creak}", "invariant-violated {slam}"] {
         assert!(found.iter().any(|it| it == neighbour), "{text}\n{found:?}");
     }
+    let is_broken = crate::syntax::TFSM.grammar.unwrap().parse(text, None).root_node().has_error();
     let errors: Vec<_> =
         fixture.diagnostics().into_iter().filter(|it| it.code == "syntax").collect();
     assert!(
-        errors.len() <= 1 && errors.iter().all(|it| it.message.starts_with("expected ")),
+        errors.len() == usize::from(is_broken)
+            && errors.iter().all(|it| it.message.starts_with("expected ")),
         "{text}\n{errors:?}"
     );
 }
