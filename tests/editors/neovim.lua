@@ -1,0 +1,136 @@
+-- The main job in a real Neovim, on a copy of the examples.
+-- Run with the plugin on the runtime path, `tacit` on PATH, and the copy as the current folder.
+
+local PATIENCE_MS = 45000
+
+local function wait_for(what, condition)
+  local result
+  local is_met = vim.wait(PATIENCE_MS, function()
+    result = condition()
+    return result and true or false
+  end, 10)
+  assert(is_met, ("gave up waiting for %s; diagnostics: %s"):format(what, vim.inspect(vim.diagnostic.get())))
+  return result
+end
+
+local function expect_equal(actual, expected)
+  assert(vim.deep_equal(actual, expected), ("expected %s, got %s"):format(vim.inspect(expected), vim.inspect(actual)))
+end
+
+local function only_diagnostic(buffer, code)
+  return wait_for(code, function()
+    local found = vim.diagnostic.get(buffer)
+    return #found == 1 and found[1].code == code and found[1]
+  end)
+end
+
+local function is_underlined(line, column)
+  local marks = vim.inspect_pos(0, line, column).extmarks
+  return vim.iter(marks):any(function(mark)
+    return vim.inspect(mark.opts.hl_group):find("DiagnosticUnderline")
+  end)
+end
+
+local function group_at(text)
+  local line, column = unpack(vim.fn.searchpos("\\V" .. text, "cnw"))
+  return vim.fn.synIDattr(vim.fn.synID(line, column, 1), "name")
+end
+
+local function shown_coverage()
+  local is_new = vim.lsp.codelens.enable ~= nil
+  for _, entry in ipairs(vim.lsp.codelens.get(is_new and { bufnr = 0 } or 0)) do
+    local percent = (entry.lens or entry).command.title:match("^Coverage (%d+)%%")
+    if percent then
+      return tonumber(percent)
+    end
+  end
+end
+
+local function wait_for_coverage_above(percent)
+  return wait_for("coverage above " .. percent, function()
+    return (shown_coverage() or -1) > percent and shown_coverage()
+  end)
+end
+
+--- Answers the next menu with its first entry that begins so.
+local function choose(title)
+  vim.ui.select = function(items, options, on_choice)
+    on_choice(vim.iter(items):find(function(item)
+      return vim.startswith(options.format_item(item), title)
+    end))
+  end
+end
+
+local tests = {}
+
+function tests.a_wrong_invariant_is_underlined_and_its_fix_mends_it()
+  vim.cmd.edit("cash-machine.tfsm")
+  vim.api.nvim_buf_set_lines(0, -1, -1, true, { 'invariant "wröng 🙂": card/prompt, pin -> {accepted}' })
+  local found = only_diagnostic(0, "invariant-violated")
+  expect_equal(vim.api.nvim_buf_get_text(0, found.lnum, found.col, found.end_lnum, found.end_col, {}), { "{accepted}" })
+  assert(is_underlined(found.lnum, found.col), "the diagnostic is not underlined")
+
+  vim.api.nvim_win_set_cursor(0, { found.lnum + 1, found.col })
+  choose("Add `eject`")
+  vim.lsp.buf.code_action()
+  wait_for("the error to go", function()
+    return #vim.diagnostic.get(0) == 0
+  end)
+  assert(vim.endswith(vim.fn.getline("$"), "{accepted, eject}"), vim.fn.getline("$"))
+end
+
+function tests.one_action_inserts_an_invariant_and_coverage_rises()
+  vim.cmd.edit("upload.tfsm")
+  local before, lines = wait_for_coverage_above(0), vim.fn.line("$")
+  choose("Insert ")
+  vim.lsp.buf.code_action({ context = { only = { "refactor" }, diagnostics = {} } })
+  local after = wait_for_coverage_above(before)
+
+  vim.api.nvim_win_set_cursor(0, { 1, 0 })
+  vim.lsp.codelens.run()
+  wait_for_coverage_above(after)
+  expect_equal({ vim.fn.line("$"), vim.diagnostic.get(0) }, { lines + 2, {} })
+end
+
+function tests.the_boilers_warnings_are_on_the_right_lines()
+  for file, label in pairs({ ["analysis.msc"] = "query", ["terminate.msc"] = "off" }) do
+    vim.cmd.edit("boiler/" .. file)
+    local found = only_diagnostic(0, "implied-scenario")
+    expect_equal(found.severity, vim.diagnostic.severity.WARN)
+    assert(vim.fn.getline(found.lnum + 1):find('label="' .. label .. '"', 1, true), file)
+  end
+end
+
+function tests.a_change_on_disk_reaches_the_spec()
+  vim.fn.writefile({ 'machine M from "disk.dot"', "invariant i: a -> {x}" }, "disk.tfsm")
+  vim.cmd.edit("disk.tfsm")
+  only_diagnostic(0, "broken-import")
+  vim.fn.writefile({ 'digraph { s -> s [label="a/x"] s -> s [label="b/y"] s -> t [label="a/y"] }' }, "disk.dot")
+  wait_for("a verdict", function()
+    return vim.iter(vim.diagnostic.get(0)):any(function(found)
+      return found.code == "invariant-violated"
+    end)
+  end)
+end
+
+function tests.every_language_is_highlighted()
+  for file, groups in pairs({
+    ["cash-machine.tfsm"] = { ["machine Cash"] = "Keyword", CashMachine = "Function", ["600"] = "Number", ["* ex"] = "Special" },
+    ["boiler/boiler.hmsc"] = { ["chart Reg"] = "Keyword", ['"reg'] = "String", ["# A"] = "Comment", ["->"] = "Operator" },
+    ["payment.xu"] = { ["alt bank"] = "Keyword", label = "Identifier", ['"paid'] = "String", [">>"] = "Operator" },
+  }) do
+    vim.cmd.edit(file)
+    for text, group in pairs(groups) do
+      expect_equal(group_at(text), vim.bo.filetype .. group)
+    end
+  end
+end
+
+local passed, failed = 0, 0
+for name, test in vim.spairs(tests) do
+  local is_ok, problem = pcall(test)
+  io.stdout:write(("%s ... %s\n"):format(name, is_ok and "ok" or "FAILED\n" .. problem))
+  passed, failed = passed + (is_ok and 1 or 0), failed + (is_ok and 0 or 1)
+end
+io.stdout:write(("neovim: %d passed, %d failed\n"):format(passed, failed))
+vim.cmd(failed == 0 and "qall!" or "cquit!")

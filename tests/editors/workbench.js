@@ -1,0 +1,92 @@
+// VS Code's workbench, served by code-server on this machine and driven in Chromium.
+
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+
+import { chromium } from "playwright-core";
+
+const REPOSITORY = resolve(import.meta.dirname, "../..");
+const PATIENCE_MS = 45_000;
+const SETTINGS = {
+  "workbench.startupEditor": "none",
+  "workbench.colorTheme": "Default Dark Modern",
+  "chat.disableAIFeatures": true,
+  "editor.minimap.enabled": false,
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "telemetry.telemetryLevel": "off",
+  "files.autoSave": "off",
+  "security.workspace.trust.startupPrompt": "never",
+};
+
+export class Workbench {
+  /** Installs the extension in a fresh profile, and serves a copy of the examples. */
+  static async start({ isTrusted }) {
+    const workbench = new Workbench();
+    const home = (workbench.home = mkdtempSync(join(tmpdir(), "tacit-vscode-")));
+    workbench.folder = join(home, "examples");
+    cpSync(join(REPOSITORY, "docs/examples"), workbench.folder, { recursive: true });
+    mkdirSync(join(home, "user/User"), { recursive: true });
+    writeFileSync(join(home, "user/User/settings.json"), JSON.stringify(SETTINGS));
+
+    const env = { ...process.env, XDG_CONFIG_HOME: home, XDG_DATA_HOME: home, EXTENSIONS_GALLERY: "{}" };
+    const profile = ["--user-data-dir", join(home, "user"), "--extensions-dir", join(home, "extensions")];
+    execFileSync("code-server", [...profile, "--install-extension", join(REPOSITORY, "editors/vscode/tacit.vsix")], { env });
+    const options = ["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-telemetry", "--disable-update-check"];
+    options.push("--disable-proxy", ...(isTrusted ? ["--disable-workspace-trust"] : []));
+    workbench.server = spawn("code-server", [...profile, ...options], { env, detached: true, stdio: ["ignore", "pipe", "ignore"] });
+    for await (const line of createInterface(workbench.server.stdout)) {
+      workbench.host = line.match(/listening on http:\/\/(127\.0\.0\.1:\d+)/)?.[1];
+      if (workbench.host) break;
+    }
+    workbench.server.stdout.resume();
+
+    workbench.browser = await chromium.launch({
+      executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
+      args: [
+        ...["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"],
+        ...["--disable-component-update", "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+      ],
+    });
+    return workbench;
+  }
+
+  write(name, text) {
+    mkdirSync(resolve(this.folder, name, ".."), { recursive: true });
+    writeFileSync(join(this.folder, name), text);
+  }
+
+  /** Runs `use` on a new window with one file open, and leaves a screenshot in target/screenshots. */
+  async withFile(name, screenshot, use) {
+    const page = await this.browser.newPage({ viewport: { width: 1200, height: 720 } });
+    page.setDefaultTimeout(PATIENCE_MS);
+    const payload = JSON.stringify([["openFile", `vscode-remote://${this.host}${join(this.folder, name)}`]]);
+    try {
+      await page.goto(`http://${this.host}/?${new URLSearchParams({ folder: this.folder, payload })}`);
+      await use(page);
+    } catch (error) {
+      this.printExtensionLogs();
+      throw error;
+    } finally {
+      await page.screenshot({ path: join(REPOSITORY, "target/screenshots", `${screenshot}.png`) });
+      await page.close();
+    }
+  }
+
+  printExtensionLogs() {
+    const logs = join(this.home, "user/logs");
+    for (const log of readdirSync(logs, { recursive: true }).filter((name) => /(remoteexthost|Tacit)\.log$/.test(name))) {
+      console.error(`${log}:\n${readFileSync(join(logs, log), "utf8")}`);
+    }
+  }
+
+  async stop() {
+    await this.browser?.close();
+    process.kill(-this.server.pid, "SIGTERM");
+    await once(this.server, "exit");
+    rmSync(this.home, { recursive: true, force: true, maxRetries: 10 });
+  }
+}
