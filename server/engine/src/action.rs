@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::{Db, File, Span, line_index};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Action {
     pub title: String,
     pub kind: ActionKind,
@@ -13,13 +13,13 @@ pub struct Action {
     pub change: Change,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ActionKind {
     QuickFix,
     Refactor,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Change {
     /// The edits do not overlap, and their spans refer to the text before any of them.
     Edit { file: File, edits: Vec<TextEdit> },
@@ -28,14 +28,14 @@ pub enum Change {
 }
 
 /// Plugins write line breaks as `\n`; the engine turns them into the file's own.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct TextEdit {
     pub span: Span,
     pub text: String,
 }
 
 /// A line of information above some text, which may run an action when clicked.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Lens {
     pub span: Span,
     pub title: String,
@@ -78,7 +78,9 @@ impl TextEdit {
     }
 
     pub(crate) fn use_line_breaks_of(&mut self, db: &dyn Db, file: File) {
-        self.text = self.text.replace('\n', line_index(db, file).line_break());
+        if self.text.contains('\n') {
+            self.text = self.text.replace('\n', line_index(db, file).line_break());
+        }
     }
 
     pub fn apply_all(edits: &[Self], text: &str) -> String {

@@ -42,7 +42,7 @@ pub fn findings<'db>(db: &'db dyn Db, files: &[File]) -> Findings<'db> {
 
 fn order<'a>(db: &'a dyn Db, diagnostic: &'a Diagnostic) -> impl Ord + 'a {
     let Diagnostic { location, code, message, .. } = diagnostic;
-    (location.file.path(db), location.span, *code, message)
+    (location.file.path(db).as_os_str(), location.span, *code, message)
 }
 
 #[salsa::tracked(no_eq)]

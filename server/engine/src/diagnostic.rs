@@ -1,10 +1,13 @@
 //! Findings, as plain data.
 
-use std::sync::Arc;
+use std::hash::{Hash, Hasher};
+
+use serde::Serialize;
+use serde_json::value::RawValue;
 
 use crate::{Action, Location, Span};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Severity {
     Hint,
     Info,
@@ -44,7 +47,7 @@ impl Code {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Hash)]
 pub struct Diagnostic {
     pub code: &'static str,
     pub severity: Severity,
@@ -52,14 +55,29 @@ pub struct Diagnostic {
     /// The first line says what is wrong. Further lines explain, and say what to do.
     pub message: String,
     pub related: Vec<Related>,
-    /// Details for programs. Shared, because a witness outlives many keystrokes.
-    pub data: Option<Arc<serde_json::Value>>,
+    pub data: Option<Data>,
     pub fixes: Vec<Action>,
     /// The declaration that holds the finding. An `allow` comment on its first line counts too.
     pub declaration: Option<Span>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// Details for programs. They are kept as JSON text, since all that happens to them is being sent.
+#[derive(Clone, Debug, Serialize)]
+pub struct Data(Box<RawValue>);
+
+impl Data {
+    pub fn to_value(&self) -> serde_json::Value {
+        serde_json::to_value(self).unwrap_or_default()
+    }
+}
+
+impl Hash for Data {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.0.get().hash(hasher);
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Related {
     pub location: Location,
     pub message: String,
@@ -84,8 +102,8 @@ impl Diagnostic {
         self
     }
 
-    pub fn with_data(self, data: impl Into<Arc<serde_json::Value>>) -> Self {
-        Self { data: Some(data.into()), ..self }
+    pub fn with_data(self, data: impl Serialize) -> Self {
+        Self { data: serde_json::value::to_raw_value(&data).ok().map(Data), ..self }
     }
 
     pub fn with_fix(mut self, fix: Action) -> Self {

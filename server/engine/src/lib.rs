@@ -30,7 +30,7 @@ pub use action::{Action, ActionKind, Change, Lens, TextEdit};
 pub use assist::{actions, fixes_at, lenses};
 pub use check::{Findings, findings, is_checked};
 pub use db::Db;
-pub use diagnostic::{Code, Diagnostic, Related, Severity};
+pub use diagnostic::{Code, Data, Diagnostic, Related, Severity};
 pub use file::{Buffer, File, ReadError, canonical_path};
 pub use host::Host;
 pub use lines::{LineColumn, LineIndex, Unit, line_index};

@@ -16,6 +16,7 @@ use tower_lsp_server::{Client, LanguageServer};
 
 use crate::capabilities::{ClientFeatures, RUN_LENS};
 use crate::documents::path_of;
+use crate::framing::Output;
 use crate::outbox::Outbox;
 use crate::requests::{Reply, Request};
 use crate::session::{self, Event};
@@ -23,6 +24,7 @@ use crate::session::{self, Event};
 pub(crate) struct Backend {
     plugins: &'static [&'static dyn Plugin],
     client: Client,
+    output: Output,
     events: OnceLock<Sender<Event>>,
     was_shut_down: Arc<AtomicBool>,
 }
@@ -31,9 +33,10 @@ impl Backend {
     pub(crate) fn new(
         plugins: &'static [&'static dyn Plugin],
         client: Client,
+        output: Output,
         was_shut_down: Arc<AtomicBool>,
     ) -> Self {
-        Self { plugins, client, events: OnceLock::new(), was_shut_down }
+        Self { plugins, client, output, events: OnceLock::new(), was_shut_down }
     }
 
     fn queue(&self, event: Event) {
@@ -58,7 +61,7 @@ impl Backend {
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         let features = ClientFeatures::new(&params.capabilities);
-        let outbox = Outbox::new(self.client.clone(), features);
+        let outbox = Outbox::new(self.client.clone(), self.output.clone(), features);
         let events = session::start(self.plugins, features, outbox);
         self.events.set(events.map_err(|_| Error::internal_error())?).ok();
 

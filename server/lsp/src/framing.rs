@@ -1,39 +1,76 @@
-//! Drops malformed messages, because the transport library stops reading at the first one.
+//! Whole messages on standard input and output, on the way to and from the transport library.
+//!
+//! On the way in, malformed ones are dropped, because the library stops reading at the first. On
+//! the way out, the library shares the stream with diagnostics that are already serialised.
 
-use std::io;
+use std::io::{self, Write};
+use std::sync::mpsc;
+use std::thread::JoinHandle;
 
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tower_lsp_server::jsonrpc::{Request, Response};
 
-const PIPE_BYTES: usize = 1 << 16;
+pub(crate) const PIPE_BYTES: usize = 1 << 16;
 
-pub(crate) fn well_formed_messages(
-    input: impl AsyncRead + Send + Unpin + 'static,
-) -> impl AsyncRead {
-    let (reader, writer) = tokio::io::duplex(PIPE_BYTES);
-    tokio::spawn(forward(BufReader::with_capacity(PIPE_BYTES, input), writer));
-    reader
+fn header(body: &[u8]) -> String {
+    format!("Content-Length: {}\r\n\r\n", body.len())
 }
 
-async fn forward(
-    mut input: BufReader<impl AsyncRead + Unpin>,
+/// Takes the bodies of messages. `None` ends the output.
+#[derive(Clone)]
+pub(crate) struct Output(mpsc::Sender<Option<Vec<u8>>>);
+
+impl Output {
+    /// A thread of its own writes, so that a client that is slow to read holds up nothing.
+    pub(crate) fn start() -> (Self, JoinHandle<io::Result<()>>) {
+        let (sender, bodies) = mpsc::channel::<Option<Vec<u8>>>();
+        let write = move || {
+            let mut stdout = io::stdout().lock();
+            bodies.into_iter().map_while(|body| body).try_for_each(|body| {
+                stdout.write_all(header(&body).as_bytes())?;
+                stdout.write_all(&body)?;
+                stdout.flush()
+            })
+        };
+        (Self(sender), std::thread::spawn(write))
+    }
+
+    pub(crate) fn send(&self, body: Vec<u8>) {
+        self.0.send(Some(body)).ok();
+    }
+
+    /// Sends on what the library writes, and ends the output when that ends.
+    pub(crate) async fn forward(self, messages: impl AsyncRead + Unpin) {
+        let mut messages = BufReader::new(messages);
+        while let Ok(Some(body)) = next_body(&mut messages).await {
+            self.send(body);
+        }
+        self.0.send(None).ok();
+    }
+}
+
+pub(crate) async fn forward_well_formed(
+    input: impl AsyncRead + Unpin,
     mut output: impl AsyncWrite + Unpin,
 ) -> io::Result<()> {
-    while let Some(length) = content_length(&mut input).await? {
-        let mut body = Vec::new();
-        (&mut input).take(length).read_to_end(&mut body).await?;
+    let mut input = BufReader::with_capacity(PIPE_BYTES, input);
+    while let Some(body) = next_body(&mut input).await? {
         let body = String::from_utf8_lossy(&body);
         match serde_json::from_str::<Request>(&body) {
             Err(error) if serde_json::from_str::<Response>(&body).is_err() => {
                 eprintln!("tacit: ignored a malformed message: {error}");
             }
-            _ => {
-                let message = format!("Content-Length: {}\r\n\r\n{body}", body.len());
-                output.write_all(message.as_bytes()).await?;
-            }
+            _ => output.write_all((header(body.as_bytes()) + &body).as_bytes()).await?,
         }
     }
     Ok(())
+}
+
+async fn next_body(input: &mut BufReader<impl AsyncRead + Unpin>) -> io::Result<Option<Vec<u8>>> {
+    let Some(length) = content_length(input).await? else { return Ok(None) };
+    let mut body = Vec::new();
+    input.take(length).read_to_end(&mut body).await?;
+    Ok(Some(body))
 }
 
 /// Reads past the next headers that give a length. `None` at the end of the input.

@@ -22,6 +22,7 @@ use tacit_engine::Plugin;
 use tower_lsp_server::{LspService, Server};
 
 use crate::backend::Backend;
+use crate::framing::Output;
 
 /// Requests that wait for a job each hold a place, and edits must never queue behind them.
 const MAX_CONCURRENT_MESSAGES: usize = 1 << 16;
@@ -30,15 +31,19 @@ const MAX_CONCURRENT_MESSAGES: usize = 1 << 16;
 pub fn serve(plugins: &'static [&'static dyn Plugin]) -> std::io::Result<ExitCode> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let was_shut_down = Arc::<AtomicBool>::default();
+    let (output, writer) = Output::start();
     runtime.block_on(async {
-        let (service, socket) =
-            LspService::new(|client| Backend::new(plugins, client, was_shut_down.clone()));
-        let input = framing::well_formed_messages(tokio::io::stdin());
-        Server::new(input, tokio::io::stdout(), socket)
-            .concurrency_level(MAX_CONCURRENT_MESSAGES)
-            .serve(service)
-            .await;
+        let (service, socket) = LspService::new(|client| {
+            Backend::new(plugins, client, output.clone(), was_shut_down.clone())
+        });
+        let [(incoming, to_server), (outgoing, from_server)] =
+            [(); 2].map(|()| tokio::io::duplex(framing::PIPE_BYTES));
+        tokio::spawn(framing::forward_well_formed(tokio::io::stdin(), to_server));
+        let server =
+            Server::new(incoming, from_server, socket).concurrency_level(MAX_CONCURRENT_MESSAGES);
+        tokio::join!(server.serve(service), output.forward(outgoing));
     });
+    writer.join().ok();
     // A thread may still be blocked on standard input.
     runtime.shutdown_background();
     Ok(if was_shut_down.load(Ordering::Relaxed) { ExitCode::SUCCESS } else { ExitCode::FAILURE })

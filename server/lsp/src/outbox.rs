@@ -3,41 +3,71 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde::Serialize;
 use tacit_engine::jobs::{Progress, Running};
 use tokio::runtime::Handle;
-use tokio::sync::{mpsc, watch};
+use tokio::sync::watch;
 use tokio::time::timeout;
 use tower_lsp_server::Client;
-use tower_lsp_server::ls_types::{ProgressToken, PublishDiagnosticsParams};
+use tower_lsp_server::ls_types::{ProgressToken, Uri};
 
 use crate::capabilities::ClientFeatures;
+use crate::framing::Output;
+use crate::to_proto::WireDiagnostic;
 
 /// How often progress is reported. A job that is done sooner is never mentioned.
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 
 type ShownJob = Option<(String, Arc<Progress>)>;
 
+#[derive(Serialize)]
+struct Notification<Params> {
+    jsonrpc: &'static str,
+    method: &'static str,
+    params: Params,
+}
+
+#[derive(Serialize)]
+struct Published<'a> {
+    uri: &'a Uri,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    version: Option<i32>,
+    diagnostics: Vec<WireDiagnostic<'a>>,
+}
+
 pub(crate) struct Outbox {
     client: Client,
     features: ClientFeatures,
     runtime: Handle,
-    diagnostics: mpsc::UnboundedSender<PublishDiagnosticsParams>,
+    output: Output,
     job: watch::Sender<ShownJob>,
 }
 
 impl Outbox {
-    pub(crate) fn new(client: Client, features: ClientFeatures) -> Self {
-        let (diagnostics, queue) = mpsc::unbounded_channel();
-        tokio::spawn(publish_in_order(client.clone(), queue));
+    pub(crate) fn new(client: Client, output: Output, features: ClientFeatures) -> Self {
         let (job, jobs) = watch::channel(None);
         if features.shows_progress {
             tokio::spawn(report_progress(client.clone(), jobs));
         }
-        Self { client, features, runtime: Handle::current(), diagnostics, job }
+        Self { client, output, features, runtime: Handle::current(), job }
     }
 
-    pub(crate) fn publish(&self, params: PublishDiagnosticsParams) {
-        self.diagnostics.send(params).ok();
+    /// Goes past the transport library, which would first copy it all into a tree of values.
+    pub(crate) fn publish(
+        &self,
+        uri: &Uri,
+        version: Option<i32>,
+        diagnostics: Vec<WireDiagnostic<'_>>,
+    ) {
+        let method = "textDocument/publishDiagnostics";
+        let notification = Notification {
+            jsonrpc: "2.0",
+            method,
+            params: Published { uri, version, diagnostics },
+        };
+        if let Ok(body) = serde_json::to_vec(&notification) {
+            self.output.send(body);
+        }
     }
 
     pub(crate) fn refresh_lenses(&self) {
@@ -53,15 +83,6 @@ impl Outbox {
             *shown = running.map(|running| (running.title.clone(), running.progress.clone()));
             old != running.map(|running| Arc::as_ptr(&running.progress))
         });
-    }
-}
-
-async fn publish_in_order(
-    client: Client,
-    mut queue: mpsc::UnboundedReceiver<PublishDiagnosticsParams>,
-) {
-    while let Some(params) = queue.recv().await {
-        client.publish_diagnostics(params.uri, params.diagnostics, params.version).await;
     }
 }
 

@@ -1,15 +1,16 @@
 //! Pushes diagnostics that have changed, and clears those that are gone.
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use tacit_engine::jobs::Fingerprint;
 use tacit_engine::{Diagnostic, File};
-use tower_lsp_server::ls_types::{PublishDiagnosticsParams, Uri};
+use tower_lsp_server::ls_types::Uri;
 
 use crate::outbox::Outbox;
-use crate::to_proto::Converter;
+use crate::to_proto::{Converter, Uris};
 
 #[derive(Default)]
 pub(crate) struct Publisher {
-    on_screen: FxHashMap<Uri, Vec<Diagnostic>>,
+    on_screen: FxHashMap<Uri, Fingerprint>,
 }
 
 impl Publisher {
@@ -27,29 +28,23 @@ impl Publisher {
         let groups = diagnostics.chunk_by(|a, b| a.location.file == b.location.file);
         by_file.extend(groups.map(|group| (group[0].location.file, group)));
 
-        let mut before = std::mem::take(&mut self.on_screen);
+        let (mut before, mut uris) = (std::mem::take(&mut self.on_screen), Uris::default());
         for (file, diagnostics) in by_file {
             let Some(uri) = converter.uri(file) else { continue };
             // The same span may be on another line once its file has changed.
             let mut related = diagnostics.iter().flat_map(|diagnostic| &diagnostic.related);
             let may_have_moved = changed.contains(&file)
                 || related.any(|related| changed.contains(&related.location.file));
-            let is_same = |old: &Vec<Diagnostic>| old.iter().eq(diagnostics.iter().copied());
-            let kept = before.remove(&uri).filter(|old| !may_have_moved && is_same(old));
-            let shown = kept.unwrap_or_else(|| {
-                let converted = diagnostics.iter().map(|found| converter.diagnostic(found));
-                let version = converter.version(file);
-                outbox.publish(PublishDiagnosticsParams::new(
-                    uri.clone(),
-                    converted.collect(),
-                    version,
-                ));
-                diagnostics.iter().copied().cloned().collect()
-            });
-            self.on_screen.insert(uri, shown);
+            let contents = Fingerprint::of(diagnostics);
+            if before.remove(&uri) != Some(contents) || may_have_moved {
+                let converted =
+                    diagnostics.iter().map(|found| converter.diagnostic(found, &mut uris));
+                outbox.publish(&uri, converter.version(file), converted.collect());
+            }
+            self.on_screen.insert(uri, contents);
         }
-        for uri in before.into_keys() {
-            outbox.publish(PublishDiagnosticsParams::new(uri, Vec::new(), None));
+        for uri in before.keys() {
+            outbox.publish(uri, None, Vec::new());
         }
     }
 }

@@ -1,11 +1,46 @@
 //! Conversion between the engine's plain data and the protocol's types.
 
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+use serde::Serialize;
+use serde_json::json;
 use tacit_engine as engine;
 use tacit_engine::{ActionKind, Change, Db, File, LineColumn, Severity, Span, line_index};
 use tower_lsp_server::ls_types::*;
 
 use crate::capabilities::{ClientFeatures, RUN_LENS};
 use crate::documents::Document;
+
+/// The protocol's `Diagnostic`, but borrowed: a thousand of them may go out on each keystroke.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct WireDiagnostic<'a> {
+    range: Range,
+    severity: DiagnosticSeverity,
+    code: &'a str,
+    source: &'a str,
+    message: &'a str,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    related_information: Vec<WireRelated<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    data: Option<&'a engine::Data>,
+}
+
+#[derive(Serialize)]
+struct WireRelated<'a> {
+    location: WireLocation,
+    message: &'a str,
+}
+
+#[derive(Serialize)]
+struct WireLocation {
+    uri: Rc<Uri>,
+    range: Range,
+}
+
+/// The URIs that have been worked out so far.
+pub(crate) type Uris = FxHashMap<File, Option<Rc<Uri>>>;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Converter<'a> {
@@ -50,26 +85,30 @@ impl<'a> Converter<'a> {
         Range::new(position(span.start()), position(span.end()))
     }
 
-    pub(crate) fn diagnostic(self, diagnostic: &engine::Diagnostic) -> Diagnostic {
+    pub(crate) fn diagnostic<'b>(
+        self,
+        diagnostic: &'b engine::Diagnostic,
+        uris: &mut Uris,
+    ) -> WireDiagnostic<'b> {
         let related = diagnostic.related.iter().filter_map(|related| {
             let engine::Location { file, span } = related.location;
-            let location = Location::new(self.uri(file)?, self.range(file, span));
-            Some(DiagnosticRelatedInformation { location, message: related.message.clone() })
+            let uri = uris.entry(file).or_insert_with(|| self.uri(file).map(Rc::new)).clone()?;
+            let location = WireLocation { uri, range: self.range(file, span) };
+            Some(WireRelated { location, message: &related.message })
         });
-        Diagnostic {
+        WireDiagnostic {
             range: self.range(diagnostic.location.file, diagnostic.location.span),
-            severity: Some(match diagnostic.severity {
+            severity: match diagnostic.severity {
                 Severity::Hint => DiagnosticSeverity::HINT,
                 Severity::Info => DiagnosticSeverity::INFORMATION,
                 Severity::Warning => DiagnosticSeverity::WARNING,
                 Severity::Error => DiagnosticSeverity::ERROR,
-            }),
-            code: Some(NumberOrString::String(diagnostic.code.to_owned())),
-            source: Some("tacit".to_owned()),
-            message: diagnostic.message.clone(),
-            related_information: (!diagnostic.related.is_empty()).then(|| related.collect()),
-            data: diagnostic.data.as_deref().cloned(),
-            ..Default::default()
+            },
+            code: diagnostic.code,
+            source: "tacit",
+            message: &diagnostic.message,
+            related_information: related.collect(),
+            data: diagnostic.data.as_ref(),
         }
     }
 
@@ -79,13 +118,14 @@ impl<'a> Converter<'a> {
         action: &engine::Action,
         fixes: Option<&engine::Diagnostic>,
     ) -> Option<CodeAction> {
+        let fixed = fixes.map(|diagnostic| self.diagnostic(diagnostic, &mut Uris::default()));
         Some(CodeAction {
             title: action.title.clone(),
             kind: Some(match action.kind {
                 ActionKind::QuickFix => CodeActionKind::QUICKFIX,
                 ActionKind::Refactor => CodeActionKind::REFACTOR,
             }),
-            diagnostics: fixes.map(|diagnostic| vec![self.diagnostic(diagnostic)]),
+            diagnostics: fixed.and_then(|fixed| serde_json::from_value(json!([fixed])).ok()),
             edit: Some(self.edit(&action.change)?),
             is_preferred: action.is_preferred.then_some(true),
             ..Default::default()

@@ -9,6 +9,9 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 use tacit_engine::command::Outcome;
 use tacit_engine::{Host, Plugin};
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 static PLUGINS: &[&dyn Plugin] = &[&tacit_timed::Timed, &tacit_charts::Charts];
 
 /// The exit code when there is something wrong with what was checked.

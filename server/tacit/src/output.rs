@@ -56,7 +56,7 @@ pub(crate) fn json(db: &dyn Db, diagnostics: &[Diagnostic], paths: &Paths) -> St
             "severity": diagnostic.severity.name(),
             "code": diagnostic.code,
             "message": diagnostic.message,
-            "data": diagnostic.data.as_deref().unwrap_or(&json!({})),
+            "data": diagnostic.data.as_ref().map_or(json!({}), |data| data.to_value()),
         })
     };
     format!("{:#}\n", json!({ "diagnostics": diagnostics.iter().map(convert).collect::<Vec<_>>() }))

@@ -1,7 +1,5 @@
 //! Work that is usually cheap: tried at once on a small budget, and made a job only if that fails.
 
-use std::sync::Arc;
-
 use super::{Budget, Job, Jobs};
 use crate::Db;
 
@@ -12,14 +10,14 @@ const INLINE_BUDGET: u64 = 400_000;
 #[derive(Debug)]
 pub struct Attempt<J: Job> {
     job: J,
-    first: Arc<J::Output>,
+    first: J::Output,
     is_final: bool,
 }
 
-pub enum Answer<T> {
-    Final(Arc<T>),
+pub enum Answer<'a, T> {
+    Final(&'a T),
     /// What the small budget gave. The job is running.
-    SoFar(Arc<T>),
+    SoFar(&'a T),
 }
 
 impl<J: Job + Clone> Attempt<J> {
@@ -27,14 +25,14 @@ impl<J: Job + Clone> Attempt<J> {
     pub fn new(job: J, ran_out: impl FnOnce(&J::Output) -> bool) -> Self {
         let first = job.run(&mut Budget::new(job.budget().min(INLINE_BUDGET)));
         let is_final = !ran_out(&first) || job.budget() <= INLINE_BUDGET;
-        Self { job, first: Arc::new(first), is_final }
+        Self { job, first, is_final }
     }
 
-    pub fn answer(&self, db: &dyn Db, jobs: &mut Jobs) -> Answer<J::Output> {
+    pub fn answer<'a>(&'a self, db: &'a dyn Db, jobs: &mut Jobs) -> Answer<'a, J::Output> {
         if self.is_final {
-            return Answer::Final(self.first.clone());
+            return Answer::Final(&self.first);
         }
         let result = jobs.result(db, self.job.clone());
-        result.map_or_else(|| Answer::SoFar(self.first.clone()), Answer::Final)
+        result.map_or(Answer::SoFar(&self.first), Answer::Final)
     }
 }

@@ -109,11 +109,11 @@ pub struct Jobs {
 
 impl Jobs {
     /// The job's result if it has run. If not, it will be run, and the question asked again.
-    pub fn result<J: Job>(&mut self, db: &dyn Db, job: J) -> Option<Arc<J::Output>> {
+    pub fn result<'db, J: Job>(&mut self, db: &'db dyn Db, job: J) -> Option<&'db J::Output> {
         let key = Fingerprint::of(&(TypeId::of::<J>(), &job));
         self.used.insert(key);
         match db.workspace().job_results(db).get(key) {
-            Some(Ok(output)) => return output.clone().downcast().ok(),
+            Some(Ok(output)) => return output.downcast_ref(),
             Some(Err(cause)) => self.failures.push(cause.clone()),
             None => {
                 let (title, budget) = (job.title(), job.budget());

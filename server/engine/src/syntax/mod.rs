@@ -2,6 +2,7 @@
 
 mod expected;
 mod recovery;
+mod reuse;
 mod scan;
 
 use std::cell::RefCell;
@@ -10,6 +11,7 @@ use tree_sitter::{Node, Parser, Tree};
 use tree_sitter_language::LanguageFn;
 
 pub use recovery::{Fragment, ItemList, Piece};
+pub use reuse::Reuse;
 pub use scan::{code_characters, comment_start};
 
 use crate::{Db, Diagnostic, File, Span, codes};

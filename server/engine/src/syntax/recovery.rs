@@ -26,17 +26,16 @@ pub struct ItemList {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Piece<'tree> {
-    Sound(Node<'tree>),
+    /// A node and its span, which is dear to ask it for.
+    Sound(Node<'tree>, Span),
     /// Text that may hold an error. [`ItemList::reparse`] finds out.
     Doubtful(Span),
 }
 
 impl Piece<'_> {
     pub fn span(self) -> Span {
-        match self {
-            Self::Sound(node) => node.byte_range().into(),
-            Self::Doubtful(span) => span,
-        }
+        let (Self::Sound(_, span) | Self::Doubtful(span)) = self;
+        span
     }
 }
 
@@ -62,8 +61,17 @@ impl<'a> Fragment<'a> {
     }
 
     pub fn span(self, node: Node<'_>) -> Span {
-        let place = |offset: usize| offset.saturating_add_signed(self.shift);
-        Span::new(place(node.start_byte()), place(node.end_byte()))
+        Span::new(self.place(node.start_byte()), self.place(node.end_byte()))
+    }
+
+    /// All the text that its nodes' own offsets count in.
+    pub fn source(self) -> &'a str {
+        self.text
+    }
+
+    /// Where an offset in [`Fragment::source`] lies.
+    pub fn place(self, offset: usize) -> usize {
+        offset.saturating_add_signed(self.shift)
     }
 }
 
@@ -72,18 +80,15 @@ impl ItemList {
     pub fn pieces<'tree>(&self, root: Node<'tree>, text: &str, within: Span) -> Vec<Piece<'tree>> {
         let mut pieces = Vec::new();
         let mut damage_start: Option<usize> = None;
-        self.visit(root, within, &mut |node, is_item| {
-            let start = node.start_byte().max(within.start());
-            match damage_start {
-                None if is_item => pieces.push(Piece::Sound(node)),
-                None => damage_start = Some(doubt_previous(&mut pieces, text, start)),
-                Some(from) if is_item && self.begins_line_and_item(text, start) => {
-                    self.cut(text, Span::new(from, start), &mut pieces);
-                    pieces.push(Piece::Sound(node));
-                    damage_start = None;
-                }
-                Some(_) => {}
+        self.visit(root, within, &mut |start, item| match (damage_start, item) {
+            (None, Some(item)) => pieces.push(item),
+            (None, None) => damage_start = Some(doubt_previous(&mut pieces, text, start)),
+            (Some(from), Some(item)) if self.begins_line_and_item(text, start) => {
+                self.cut(text, Span::new(from, start), &mut pieces);
+                pieces.push(item);
+                damage_start = None;
             }
+            (Some(_), _) => {}
         });
         if let Some(from) = damage_start {
             self.cut(text, Span::new(from, within.end()), &mut pieces);
@@ -91,35 +96,35 @@ impl ItemList {
         pieces
     }
 
-    /// Visits, in order, the error-free items `within` and the stray tokens between them.
+    /// Visits, in order, the start of each error-free item `within` and of the damage between them.
     fn visit<'tree>(
         &self,
         root: Node<'tree>,
         within: Span,
-        see: &mut dyn FnMut(Node<'tree>, bool),
+        see: &mut dyn FnMut(usize, Option<Piece<'tree>>),
     ) {
+        let language = root.language();
+        let kinds: Vec<_> =
+            self.kinds.iter().map(|kind| language.id_for_node_kind(kind, true)).collect();
         let mut stack = vec![children(root)];
         while let Some(siblings) = stack.last_mut() {
-            let Some(node) = siblings.next().filter(|node| node.start_byte() < within.end()) else {
+            let next = siblings.next().map(|node| (node, node.byte_range()));
+            let Some((node, range)) = next.filter(|(_, range)| range.start < within.end()) else {
                 stack.pop();
                 continue;
             };
-            let range = node.byte_range();
-            if range.end <= within.start() || node.is_extra() && !node.is_error() {
-                continue;
-            }
+            let start = range.start.max(within.start());
             let is_inside = within.start() <= range.start && range.end <= within.end();
-            // A stray keyword has the kind of the item that it opens, but is not named.
-            if is_inside && node.is_named() && self.kinds.contains(&node.kind()) {
-                see(node, !node.has_error());
-            } else if node.child_count() == 0 || is_inside && !node.has_error() {
-                see(node, false);
-            } else {
+            if is_inside && kinds.contains(&node.kind_id()) {
+                see(start, (!node.has_error()).then(|| Piece::Sound(node, range.into())));
+            } else if range.end > within.start() && (node.is_error() || !node.is_extra()) {
                 // What an error node skipped may be a hidden token, which has no node of its own.
-                if is_inside {
-                    see(node, false);
+                if is_inside || node.child_count() == 0 {
+                    see(start, None);
                 }
-                stack.push(children(node));
+                if !is_inside || node.has_error() {
+                    stack.push(children(node));
+                }
             }
         }
     }
@@ -152,7 +157,7 @@ impl ItemList {
         lower: &mut dyn FnMut(Node<'_>, Fragment<'_>),
     ) -> Option<SyntaxError> {
         match piece {
-            Piece::Sound(node) => {
+            Piece::Sound(node, _) => {
                 lower(node, Fragment::whole(text));
                 None
             }

@@ -35,7 +35,7 @@ fn boiler() -> Fixture {
 fn found(fixture: &mut Fixture) -> Vec<String> {
     let describe = |diagnostic: tacit_engine::Diagnostic| match diagnostic.code {
         "implied-scenario" => {
-            let data = diagnostic.data.unwrap();
+            let data = diagnostic.data.unwrap().to_value();
             let labels =
                 data["witness"].as_array().unwrap().iter().map(|it| it["label"].as_str().unwrap());
             labels.collect::<Vec<_>>().join(" ")

@@ -6,7 +6,7 @@ use anyhow::ensure;
 use tacit_engine::command::{Outcome, named_file, write_new};
 use tacit_engine::{Host, canonical_path};
 
-use super::{dot_machine, out_of_budget};
+use super::{dot_machine, mine};
 use crate::analysis::mining::Request;
 use crate::present::new_spec;
 use crate::queries::{DEFAULT_REQUEST, Target};
@@ -35,9 +35,8 @@ pub(super) fn run(host: &mut Host, arguments: &Arguments) -> anyhow::Result<Outc
         Err(errors) => return Ok(Outcome::Broken(errors)),
     };
     let request = Request { seed: arguments.seed, ..DEFAULT_REQUEST };
-    let mining =
-        host.settle(|db, jobs| Target::bare(db, file, &machine).mine(db, request, jobs))?;
-    let Some(Ok(mined)) = mining.as_deref() else { return out_of_budget(&arguments.file) };
+    let target = Target::bare(host.db(), file, &machine);
+    let mined = &mine(host, &target, request)?;
 
     let Some(output) = &arguments.output else {
         return Ok(Outcome::Done(new_spec(&arguments.file, &machine, Some(mined))));

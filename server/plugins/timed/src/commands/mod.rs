@@ -3,14 +3,14 @@
 mod init;
 mod suggest;
 
-use std::path::Path;
-
-use anyhow::bail;
+use anyhow::Context;
 use clap::{ArgMatches, FromArgMatches, Subcommand};
 use tacit_engine::command::Outcome;
 use tacit_engine::{Db, Diagnostic, File, Host, Shared, codes};
 
+use crate::analysis::mining::{Mined, Request};
 use crate::model::Machine;
+use crate::queries::Target;
 use crate::syntax::dot::dot_file;
 
 #[derive(Subcommand)]
@@ -43,9 +43,9 @@ fn dot_machine(db: &dyn Db, file: File) -> Result<Shared<Machine>, Vec<Diagnosti
     }
 }
 
-fn out_of_budget<T>(path: &Path) -> anyhow::Result<T> {
-    bail!(
-        "mining `{}` ran out of budget; raise `mining` under `[budgets]` in tacit.toml",
-        path.display()
-    )
+fn mine(host: &mut Host, target: &Target, request: Request) -> anyhow::Result<Mined> {
+    let mining = host.settle(|db, jobs| target.mine(db, request, jobs).cloned())?;
+    mining
+        .and_then(Result::ok)
+        .context("mining ran out of budget; raise `mining` under `[budgets]` in tacit.toml")
 }

@@ -7,7 +7,7 @@ use serde_json::json;
 use tacit_engine::command::{Format, Outcome, named_file, write_edit};
 use tacit_engine::{Diagnostic, File, Host, Report, Severity, wording};
 
-use super::{dot_machine, out_of_budget};
+use super::{dot_machine, mine};
 use crate::analysis::mining::{Mined, Request};
 use crate::codes;
 use crate::model::Invariant;
@@ -78,8 +78,7 @@ pub(super) fn run(host: &mut Host, arguments: &Arguments) -> anyhow::Result<Outc
         coverage: arguments.coverage.unwrap_or(DEFAULT_REQUEST.coverage),
         seed: arguments.seed,
     };
-    let mining = host.settle(|db, jobs| target.mine(db, request, jobs))?;
-    let Some(Ok(mined)) = mining.as_deref() else { return out_of_budget(&arguments.spec) };
+    let mined = &mine(host, &target, request)?;
 
     let scope = machine.map(|machine| (Scope::of(host.db(), file), machine));
     let mut namer =

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::ops::Add;
 
+use serde::{Serialize, Serializer};
+
 const MILLISECOND: u64 = 1_000_000;
 const SECOND: u64 = 1000 * MILLISECOND;
 const UNITS: [(&str, u64); 9] = [
@@ -67,20 +69,22 @@ impl Time {
         if self == Self::INFINITE { self } else { Self(self.0.saturating_sub(other.0)) }
     }
 
-    /// Milliseconds, with `null` for infinity.
-    pub fn to_json(self) -> serde_json::Value {
-        match self {
-            Self::INFINITE => serde_json::Value::Null,
-            Self(nanoseconds) if nanoseconds % MILLISECOND == 0 => {
-                (nanoseconds / MILLISECOND).into()
-            }
-            Self(nanoseconds) => (nanoseconds as f64 / MILLISECOND as f64).into(),
-        }
-    }
-
     /// For sentences, where milliseconds need their unit.
     pub fn in_words(self) -> String {
         if self.0 < SECOND { format!("{self}ms") } else { self.to_string() }
+    }
+}
+
+/// Milliseconds, with `null` for infinity.
+impl Serialize for Time {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match *self {
+            Self::INFINITE => serializer.serialize_none(),
+            Self(time) if time.is_multiple_of(MILLISECOND) => {
+                serializer.serialize_u64(time / MILLISECOND)
+            }
+            Self(time) => serializer.serialize_f64(time as f64 / MILLISECOND as f64),
+        }
     }
 }
 

@@ -49,7 +49,7 @@ pub fn create_spec(db: &dyn Db, dot: File, jobs: &mut Jobs) -> Option<Action> {
     }
     let machine = &MachineSource::of_dot(db, dot).filter(|source| source.text.is_whole)?.text.model;
     let mining = Target::bare(db, dot, machine).mine(db, DEFAULT_REQUEST, jobs)?;
-    let text = new_spec(Path::new(&dot.name(db)), machine, (*mining).as_ref().ok());
+    let text = new_spec(Path::new(&dot.name(db)), machine, mining.as_ref().ok());
     let title = format!("Create {} with invariants mined from this machine", spec.name(db));
     Some(Action::new(ActionKind::Refactor, title, Change::Create { path, text }))
 }

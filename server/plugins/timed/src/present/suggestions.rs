@@ -71,7 +71,7 @@ fn for_each_mined(
         if let Ok(target) = Target::in_scope(db, scope, machine, None, jobs)
             && let Some(mining) = target.mine(db, DEFAULT_REQUEST, jobs)
         {
-            visit(machine, &target, (*mining).as_ref().ok());
+            visit(machine, &target, mining.as_ref().ok());
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Verdicts as diagnostics.
 
-use serde_json::json;
+use serde::Serialize;
 use tacit_engine::{Db, Diagnostic, File, Report, Span, codes as shared, wording};
 
 use super::declarations::unknown_name;
@@ -38,6 +38,13 @@ pub(super) fn check(db: &dyn Db, scope: &Scope<'_>, report: &mut Report) {
     }
 }
 
+#[derive(Serialize)]
+struct Data<'a> {
+    invariant: &'a str,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    witness: Vec<witness::Entry<'a>>,
+}
+
 /// An invariant with its text and its machine.
 #[derive(Clone, Copy)]
 pub(super) struct Judged<'a> {
@@ -49,17 +56,13 @@ pub(super) struct Judged<'a> {
 
 impl Judged<'_> {
     fn diagnostic(self, verdict: &Verdict) -> Option<Diagnostic> {
-        let name = &*self.syntax.subject.name.text;
+        let invariant = &*self.syntax.subject.name.text;
         let diagnostic = match verdict {
             Verdict::Holds(_) => return None,
             Verdict::Violated(violation, tightest) => {
-                let steps = witness::json(&self.source.text.model, &violation.witness);
-                let data = serde_json::Map::from_iter([
-                    ("invariant".into(), name.into()),
-                    ("witness".into(), steps),
-                ]);
+                let witness = witness::entries(&self.source.text.model, &violation.witness);
                 return Some(
-                    self.violated(violation, tightest).with_data(serde_json::Value::Object(data)),
+                    self.violated(violation, tightest).with_data(Data { invariant, witness }),
                 );
             }
             Verdict::LacksTiming(part, transition) => {
@@ -88,7 +91,7 @@ impl Judged<'_> {
                 self.at(shared::UNDECIDED, self.syntax.subject.name.span, message)
             }
         };
-        Some(diagnostic.with_data(json!({ "invariant": name })))
+        Some(diagnostic.with_data(Data { invariant, witness: Vec::new() }))
     }
 
     fn name(self) -> String {

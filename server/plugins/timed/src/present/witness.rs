@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use serde_json::{Value, json};
+use serde::Serialize;
 use tacit_engine::Related;
 use tacit_engine::names::spell;
 
@@ -13,22 +13,29 @@ use crate::queries::MachineSource;
 /// How many steps from each end of a long run are told and linked.
 const SHOWN_AT_EACH_END: usize = 5;
 
-pub(super) fn json(machine: &Machine, witness: &Witness) -> Value {
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(super) enum Entry<'a> {
+    Step { from: &'a str, input: &'a str, output: &'a str, time: Time, to: &'a str },
+    Cycle { repeat: u64, steps: Vec<Self> },
+}
+
+pub(super) fn entries<'a>(machine: &'a Machine, witness: &Witness) -> Vec<Entry<'a>> {
     let step = |step: &TimedStep| {
         let (transition, label) =
             (machine.transitions[step.transition], machine.label_of(step.transition));
-        json!({
-            "from": &machine.states[transition.from()],
-            "input": &machine.inputs[label.input],
-            "output": &machine.outputs[label.output],
-            "time": step.time.to_json(),
-            "to": &machine.states[transition.to()],
-        })
+        Entry::Step {
+            from: &machine.states[transition.from()],
+            input: &machine.inputs[label.input],
+            output: &machine.outputs[label.output],
+            time: step.time,
+            to: &machine.states[transition.to()],
+        }
     };
     let leg = |leg: &Leg| match leg {
         Leg::Once(once) => step(once),
         Leg::Repeated(steps, rounds) => {
-            json!({ "repeat": rounds, "steps": Value::from_iter(steps.iter().map(step)) })
+            Entry::Cycle { repeat: *rounds, steps: steps.iter().map(step).collect() }
         }
     };
     witness.legs.iter().map(leg).collect()
@@ -44,7 +51,7 @@ fn is_shown(index: usize, count: usize) -> bool {
 /// One line for each step, written as a transition is.
 pub(super) fn in_words(machine: &Machine, witness: &Witness) -> String {
     let count = witness.steps().count();
-    let mut text = "This run breaks it:".to_owned();
+    let mut text = String::with_capacity(512) + "This run breaks it:";
     let steps = witness.legs.iter().flat_map(|leg| leg.steps().iter().map(move |step| (leg, step)));
     for (index, (leg, step)) in steps.enumerate() {
         if !is_shown(index, count) {

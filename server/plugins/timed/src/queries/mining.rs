@@ -1,7 +1,6 @@
 //! Coverage and suggestions, as a job for each machine.
 
 use std::hash::{Hash, Hasher};
-use std::sync::Arc;
 
 use tacit_engine::jobs::{Budget, Exhausted, Job, Jobs};
 use tacit_engine::{BudgetSetting, Db, File, Shared};
@@ -94,7 +93,12 @@ impl Target {
     }
 
     /// `None` until its job has run.
-    pub fn mine(&self, db: &dyn Db, request: Request, jobs: &mut Jobs) -> Option<Arc<Mining>> {
+    pub fn mine<'db>(
+        &self,
+        db: &'db dyn Db,
+        request: Request,
+        jobs: &mut Jobs,
+    ) -> Option<&'db Mining> {
         jobs.result(db, MiningJob { target: self.clone(), request })
     }
 }

@@ -43,7 +43,7 @@ pub struct Check {
 
 impl Check {
     /// `None` while a job works on it, or if it has an unknown name.
-    pub fn decision(&self, db: &dyn Db, jobs: &mut Jobs) -> Option<Arc<Decision>> {
+    pub fn decision<'a>(&'a self, db: &'a dyn Db, jobs: &mut Jobs) -> Option<&'a Decision> {
         match self.attempt.as_ref()?.answer(db, jobs) {
             Answer::SoFar(decision) if decision.verdict == Verdict::Undecided => None,
             Answer::SoFar(decision) | Answer::Final(decision) => Some(decision),
@@ -89,7 +89,7 @@ pub fn checks(db: &dyn Db, file: File) -> Vec<Option<Arc<Check>>> {
     let (scope, budget) = (Scope::of(db, file), VERDICT_BUDGET.value_for(db, file));
     let checks = scope.spec().invariants.iter().map(|syntax| {
         let machine = &scope.source(scope.resolve(&syntax.subject))?.text.model;
-        let question = Question::new(db, machine.clone(), syntax.model.clone()?, budget);
+        let question = Question::new(db, machine, syntax.model.as_ref()?, budget);
         Some(invariant_check(db, question).clone())
     });
     checks.collect()

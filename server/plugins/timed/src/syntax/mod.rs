@@ -3,19 +3,22 @@
 mod block;
 mod declarations;
 pub mod dot;
+mod file;
 mod invariant;
 mod lowering;
 mod machine;
+mod machine_text;
 mod user;
 
 use tacit_engine::Language;
 use tacit_engine::syntax::Grammar;
 use tree_sitter_language::LanguageFn;
 
-pub use declarations::{Placed, Spec, spec};
+pub use file::{Placed, Spec, spec};
 pub use invariant::InvariantSyntax;
 pub use lowering::{Named, Problem, Subject};
-pub use machine::{MachineBody, MachineSyntax, MachineText};
+pub use machine::{MachineBody, MachineSyntax};
+pub use machine_text::MachineText;
 pub use user::UserSyntax;
 
 const COMMENT_MARKERS: &[&str] = &["#"];

@@ -1,12 +1,12 @@
 //! `user` blocks, and the rules that make their chances a model.
 
 use rustc_hash::FxHashMap;
-use tacit_engine::{Shared, codes as shared, wording};
+use tacit_engine::syntax::Reuse;
+use tacit_engine::{Shared, Span, codes as shared, wording};
 use tree_sitter::Node;
 
-use super::block::{Body, USER_ENTRIES};
+use super::block::{Body, Initial, Place, USER_ENTRIES};
 use super::lowering::{Lowering, Named, Problem, Subject};
-use super::machine::{missing_initial, read_initial};
 use crate::codes;
 use crate::model::{Names, Role, User, UserMove};
 
@@ -19,6 +19,36 @@ pub struct UserSyntax {
     /// `None` if it was written with a mistake.
     pub model: Option<Shared<User>>,
     pub mentions: Vec<(Role, Named)>,
+}
+
+enum Entry {
+    Initial(Initial),
+    Move(MoveLine),
+}
+
+struct MoveLine {
+    span: Span,
+    from: Span,
+    to: Span,
+    input: Span,
+    output: Option<Span>,
+    chance: (f64, Span),
+}
+
+/// A `weight` line says nothing about where the user goes.
+fn entry(lowering: &mut Lowering<'_>, node: Node<'_>) -> Option<Entry> {
+    if node.kind() == "initial" {
+        return Initial::lower(lowering, node).map(Entry::Initial);
+    }
+    let field = |name| node.child_by_field_name(name).map(|child| lowering.span(child));
+    Some(Entry::Move(MoveLine {
+        span: lowering.span(node),
+        from: field("from")?,
+        to: field("to")?,
+        input: field("input")?,
+        output: field("output"),
+        chance: (lowering.number(node.child_by_field_name("chance")?), field("chance")?),
+    }))
 }
 
 #[derive(Default)]
@@ -35,16 +65,23 @@ struct Reader {
 pub(super) fn user(subject: Subject, body: &Body<'_>, problems: &mut Vec<Problem>) -> UserSyntax {
     let known_problems = problems.len();
     let mut reader = Reader::default();
-    body.for_each_entry(&USER_ENTRIES, problems, |lowering, entry| match entry.kind() {
-        "move" => drop(reader.user_move(lowering, entry)),
-        "initial" => {
-            read_initial(lowering, entry, &mut reader.initial, |name, _| reader.states.add(name));
-        }
-        _ => {}
-    });
+    body.for_each_entry(
+        &USER_ENTRIES,
+        &mut Reuse::default(),
+        entry,
+        problems,
+        |entry, place, problems| match entry {
+            Entry::Move(line) => reader.add(line, place, problems),
+            Entry::Initial(line) => {
+                let state = line.state(place, reader.initial, problems);
+                reader.initial =
+                    state.map(|name| reader.states.add(&place.name(name))).or(reader.initial);
+            }
+        },
+    );
     let is_half_typed = problems[known_problems..].iter().any(|found| found.code == shared::SYNTAX);
     if reader.initial.is_none() && !is_half_typed {
-        problems.push(missing_initial(&subject.name));
+        problems.push(Initial::missing_from(&subject.name));
     }
 
     let mut moves = vec![Vec::new(); reader.states.count()];
@@ -57,33 +94,30 @@ pub(super) fn user(subject: Subject, body: &Body<'_>, problems: &mut Vec<Problem
 }
 
 impl Reader {
-    fn user_move(&mut self, lowering: &mut Lowering<'_>, entry: Node<'_>) -> Option<()> {
-        let from = self.states.add(&lowering.named_field(entry, "from")?.text);
-        let to = self.states.add(&lowering.named_field(entry, "to")?.text);
-        let input = lowering.named_field(entry, "input")?;
-        let output = lowering.named_field(entry, "output");
-        let written_chance = entry.child_by_field_name("chance")?;
+    fn add(&mut self, line: &MoveLine, place: Place<'_>, problems: &mut Vec<Problem>) {
+        let [from, to] = [line.from, line.to].map(|state| self.states.add(&place.name(state)));
+        let named = |span| Named { text: place.name(span).into(), span: place.span(span) };
+        let (input, output) = (named(line.input), line.output.map(named));
         let user_move = UserMove {
             input: input.text.clone(),
             output: output.as_ref().map(|output| output.text.clone()),
-            chance: lowering.number(written_chance),
+            chance: line.chance.0,
             to,
         };
         self.mentions.push((Role::Input, input));
         self.mentions.extend(output.map(|output| (Role::Output, output)));
 
         if let Some(message) = self.check_chance(from, &user_move) {
-            lowering.complain(codes::INVALID_CHANCE, written_chance, message);
+            problems.push(Problem::new(codes::INVALID_CHANCE, place.span(line.chance.1), message));
         }
         let key = (from, user_move.input.clone(), user_move.output.clone());
         let first_target = *self.targets.entry(key).or_insert(to);
         if first_target != to {
             let target = wording::name(&self.states[first_target]);
             let message = format!("this input and output already lead to {target}");
-            lowering.complain(codes::AMBIGUOUS_USER, entry, message);
+            problems.push(Problem::new(codes::AMBIGUOUS_USER, place.span(line.span), message));
         }
         self.moves.push((from, user_move));
-        Some(())
     }
 
     fn check_chance(

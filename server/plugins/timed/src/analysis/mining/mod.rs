@@ -33,7 +33,7 @@ pub struct Request {
     pub seed: u64,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Mined {
     /// Of the accepted invariants alone.
     pub coverage: f64,

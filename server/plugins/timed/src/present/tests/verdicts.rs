@@ -41,7 +41,10 @@ This run breaks it:
         {"from": "Shut", "input": "push", "output": "creak", "time": 2, "to": "Open"},
         {"from": "Open", "input": "pull", "output": "slam", "time": 10, "to": "Shut"},
     ]);
-    assert_eq!(*diagnostic.data.unwrap(), json!({"invariant": "quiet", "witness": witness}));
+    assert_eq!(
+        diagnostic.data.unwrap().to_value(),
+        json!({"invariant": "quiet", "witness": witness})
+    );
     let linked: Vec<_> =
         diagnostic.related.iter().map(|it| &fixture.text()[it.location.span.range()]).collect();
     assert_eq!(
@@ -52,7 +55,12 @@ This run breaks it:
 
 #[test]
 fn a_long_wait_is_folded() {
-    let data = door("invariant i: ^ */1h, push -> {nothing}").diagnostics().remove(0).data.unwrap();
+    let data = door("invariant i: ^ */1h, push -> {nothing}")
+        .diagnostics()
+        .remove(0)
+        .data
+        .unwrap()
+        .to_value();
     assert_eq!(data["witness"][0]["repeat"], 3_600_000);
     assert_eq!(data["witness"][0]["steps"][0]["input"], "pull");
 }

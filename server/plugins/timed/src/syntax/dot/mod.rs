@@ -11,9 +11,10 @@ use fixedbitset::FixedBitSet;
 use tacit_engine::{Db, File, Span};
 
 use self::parser::{Edge, Graph};
-use super::machine::MachineWriter;
+use super::machine_text::MachineWriter;
 use super::{MachineText, Problem};
 use crate::codes;
+use crate::model::Label;
 
 #[derive(Debug)]
 pub struct DotFile {
@@ -48,9 +49,12 @@ fn read(text: &str) -> DotFile {
         };
         labelled += 1;
         for (input, output) in steps {
+            let (input, output) =
+                (writer.builder.inputs.add(&input), writer.builder.outputs.add(&output));
             writer.transition(
-                (states[edge.from], states[edge.to]),
-                (&input, &output, None),
+                states[edge.from],
+                Label { input, output, time: None },
+                states[edge.to],
                 edge.span,
             );
         }

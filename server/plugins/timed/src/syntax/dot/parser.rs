@@ -7,7 +7,7 @@ use tacit_engine::{Span, codes};
 use super::lexer::{Kind, Token, token_at};
 use crate::model::Names;
 use crate::syntax::Problem;
-use crate::syntax::machine::{is_over_limit, too_many_transitions};
+use crate::syntax::machine_text::{is_over_limit, too_many_transitions};
 
 const MAX_DEPTH: usize = 200;
 

@@ -1,0 +1,97 @@
+//! A `.tfsm` file as lists of declarations. Only those whose text has changed are lowered again.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::FxHashSet;
+use tacit_engine::syntax::Reuse;
+use tacit_engine::{Db, File, Span};
+
+use super::GRAMMAR;
+use super::declarations::{DECLARATIONS, Declaration, Lowered, MachineVersions, lower};
+use super::invariant::{DeadlineSyntax, InvariantSyntax};
+use super::lowering::{Named, Problem, Subject};
+use super::machine::MachineSyntax;
+use super::user::UserSyntax;
+
+#[derive(Debug, Default)]
+pub struct Spec {
+    pub imports: Vec<Placed<Named>>,
+    pub machines: Vec<Placed<MachineSyntax>>,
+    pub invariants: Vec<Placed<InvariantSyntax>>,
+    pub deadlines: Vec<Placed<DeadlineSyntax>>,
+    pub users: Vec<Placed<UserSyntax>>,
+    pub logs: Vec<Placed<Subject>>,
+    /// With spans that count from the start of the file.
+    pub problems: Vec<Problem>,
+    /// Whether a syntax error may have cost it a machine or an import.
+    pub may_lack_machines: bool,
+}
+
+/// A declaration. The spans inside it count from `origin`, so that it can move without changing.
+#[derive(Debug)]
+pub struct Placed<T> {
+    pub origin: usize,
+    /// Counts from the start of the file.
+    pub span: Span,
+    syntax: Arc<T>,
+}
+
+impl<T> Placed<T> {
+    /// A span inside the declaration, counted from the start of the file.
+    pub fn place(&self, span: Span) -> Span {
+        span.shifted(self.origin)
+    }
+}
+
+impl<T> std::ops::Deref for Placed<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.syntax
+    }
+}
+
+/// The pieces of a file's last version. Lowering is a function of a piece's text
+/// alone, so no answer depends on what is in here.
+#[salsa::tracked(no_eq)]
+fn earlier_pieces(_db: &dyn Db, _file: File) -> Mutex<(Reuse<Lowered>, MachineVersions)> {
+    Mutex::default()
+}
+
+#[salsa::tracked(no_eq)]
+pub fn spec(db: &dyn Db, file: File) -> Spec {
+    let (text, tree) = (file.text(db), GRAMMAR.tree(db, file));
+    let pieces = DECLARATIONS.pieces(tree.root_node(), text, Span::new(0, text.len()));
+    let mut earlier = earlier_pieces(db, file).lock().unwrap_or_else(PoisonError::into_inner);
+    let (declarations, machines) = &mut *earlier;
+    let mut spec = Spec::default();
+    for (piece, lowered) in
+        declarations.update(&pieces, text, |piece| lower(tree.root_node(), text, piece, machines))
+    {
+        spec.add(piece.span().start(), lowered);
+    }
+    let names: FxHashSet<_> = spec.machines.iter().map(|machine| &machine.name.text).collect();
+    machines.retain(|name, _| names.contains(name));
+    spec
+}
+
+impl Spec {
+    fn add(&mut self, origin: usize, lowered: &Lowered) {
+        fn push<T>(list: &mut Vec<Placed<T>>, origin: usize, span: Span, syntax: &Arc<T>) {
+            list.push(Placed { origin, span: span.shifted(origin), syntax: syntax.clone() });
+        }
+        for &(span, ref declaration) in &lowered.declarations {
+            match declaration {
+                Declaration::Import(syntax) => push(&mut self.imports, origin, span, syntax),
+                Declaration::Machine(syntax) => push(&mut self.machines, origin, span, syntax),
+                Declaration::Invariant(syntax) => push(&mut self.invariants, origin, span, syntax),
+                Declaration::Deadline(syntax) => push(&mut self.deadlines, origin, span, syntax),
+                Declaration::User(syntax) => push(&mut self.users, origin, span, syntax),
+                Declaration::Log(syntax) => push(&mut self.logs, origin, span, syntax),
+            }
+        }
+        self.problems
+            .extend(lowered.problems.iter().map(|problem| problem.clone().shifted(origin)));
+        self.may_lack_machines |= lowered.may_lack_machines;
+    }
+}

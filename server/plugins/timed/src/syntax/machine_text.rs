@@ -1,0 +1,70 @@
+//! A machine from any notation, and where its parts are written.
+
+use tacit_engine::{Shared, Span, codes as shared};
+
+use super::Problem;
+use crate::model::{Label, Machine, MachineBuilder, StateId};
+
+const MAX_TRANSITIONS: usize = 1_000_000;
+
+#[derive(Debug)]
+pub struct MachineText {
+    pub model: Shared<Machine>,
+    /// Where each state is first named.
+    pub states: Vec<Span>,
+    pub transitions: Vec<Span>,
+    /// False if a mistake may have cost it transitions. Its runs are real, but may not be all.
+    pub is_whole: bool,
+}
+
+/// Collects a machine from any notation.
+#[derive(Default)]
+pub(super) struct MachineWriter {
+    pub(super) builder: MachineBuilder<Span>,
+    states: Vec<Span>,
+    first_excess: Option<Span>,
+}
+
+impl MachineWriter {
+    pub(super) fn state(&mut self, name: &str, span: Span) -> StateId {
+        let state = self.builder.states.add(name);
+        if state == self.states.len() {
+            self.states.push(span);
+        }
+        state
+    }
+
+    pub(super) fn transition(&mut self, from: StateId, label: Label, to: StateId, span: Span) {
+        if self.first_excess.is_some() {
+            return;
+        }
+        self.builder.add(from, label, to, span);
+        if self.builder.transition_count() > MAX_TRANSITIONS {
+            self.first_excess = Some(span);
+        }
+    }
+
+    pub(super) fn finish(
+        self,
+        initial: StateId,
+        problems: &mut Vec<Problem>,
+    ) -> Option<MachineText> {
+        if let Some(span) = self.first_excess {
+            problems.push(too_many_transitions(span));
+            return None;
+        }
+        let (machine, transitions) = self.builder.finish(initial);
+        let (model, is_whole) = (Shared::new(machine), problems.is_empty());
+        Some(MachineText { model, states: self.states, transitions, is_whole })
+    }
+}
+
+/// Whether a reader that holds this many edges may stop, since they cannot make a machine.
+pub(super) fn is_over_limit(edges: usize) -> bool {
+    // One edge may mark the start.
+    edges > MAX_TRANSITIONS + 1
+}
+
+pub(super) fn too_many_transitions(span: Span) -> Problem {
+    Problem::new(shared::LIMIT_EXCEEDED, span, "a machine may have at most 1,000,000 transitions")
+}
