@@ -3,7 +3,7 @@ import { defineConfig, globalIgnores } from "eslint/config";
 import globals from "globals";
 import typescript from "typescript-eslint";
 
-const treeSitter = ["grammar", "seq", "choice", "repeat", "optional", "field", "alias", "token"];
+const treeSitter = ["grammar", "seq", "choice", "repeat", "repeat1", "optional", "field", "alias", "token"];
 
 export default defineConfig(
   globalIgnores(["target", ".tools", "**/dist"]),

@@ -3,7 +3,7 @@ fn main() {
     println!("cargo::rerun-if-changed={source}");
     cc::Build::new()
         .include(source)
-        .file(format!("{source}/parser.c"))
+        .files(["parser.c", "scanner.c"].map(|file| format!("{source}/{file}")))
         .warnings(false)
         .compile("tfsm");
 }

@@ -8,13 +8,24 @@ const pattern = ($, ...keywords) => choice(nameOr($, ...keywords), $.any, $.cont
 const route = ($, ...keywords) =>
   seq(field("from", nameOr($, ...keywords)), arrow(), field("to", name($)), ":", field("input", name($)));
 
+const declaration = ($) => choice($.import, $.machine, $.invariant, $.deadline, $.user, $.log);
+const entry = ($) => choice($.initial, $.inputs, $.outputs, $.transition);
+
+// Tree-sitter reuses a flat list one item at a time, so long lists come in hidden groups, which
+// it can reuse whole. They sit between empty tokens from src/scanner.c, because a node that begins
+// with a word, or begins or ends with a repetition, is never reused.
+const group = ($, item) => seq($._group_start, repeat1(item), $._group_end);
+const grouped = ($, groups, item) => seq(repeat(groups), $._group_start, optional(repeat1(item)));
+
 export default grammar({
   name: "tfsm",
   extras,
   word: ($) => $.word,
+  externals: ($) => [$._group_start, $._group_end, $._in_recovery],
 
   rules: {
-    spec: ($) => repeat(choice($.import, $.machine, $.invariant, $.deadline, $.user, $.log)),
+    spec: ($) => grouped($, $._declarations, declaration($)),
+    _declarations: ($) => group($, declaration($)),
 
     import: ($) => seq("import", field("path", $.string)),
 
@@ -22,8 +33,9 @@ export default grammar({
       seq(
         "machine",
         field("name", name($)),
-        choice(seq("from", field("path", $.string)), block(choice($.initial, $.inputs, $.outputs, $.transition))),
+        choice(seq("from", field("path", $.string)), seq("{", grouped($, $._entries, entry($)), "}")),
       ),
+    _entries: ($) => group($, entry($)),
     initial: ($) => seq("initial", name($)),
     inputs: ($) => seq("inputs", commaSeparated(name($))),
     outputs: ($) => seq("outputs", commaSeparated(name($))),
