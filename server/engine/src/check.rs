@@ -66,9 +66,6 @@ fn run_plugins(db: &dyn Db, file: File, report: &mut Report) {
         }
         return;
     }
-    if claimants(db, file).next().is_some() {
-        report.diagnostics.extend(codes::invalid_encoding(db, file));
-    }
     let mut failures: Vec<_> = claimants(db, file)
         .filter_map(|plugin| contain(|| plugin.check(db, file, report)).err())
         .collect();
@@ -109,3 +106,6 @@ fn apply_settings(db: &dyn Db, source: File, diagnostic: &mut Diagnostic) -> boo
 pub fn is_checked(db: &dyn Db, file: File) -> bool {
     claimants(db, file).next().is_some() && !is_excluded(db, file)
 }
+
+#[cfg(test)]
+mod tests;

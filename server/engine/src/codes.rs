@@ -64,6 +64,7 @@ pub fn broken_import(db: &dyn Db, location: Location, cause: &Diagnostic) -> Dia
     Diagnostic::new(BROKEN_IMPORT, location, message).with_related(cause.location, summary)
 }
 
+/// Plugins report this, since only they know whether a file is any business of theirs.
 pub fn invalid_encoding(db: &dyn Db, file: File) -> Option<Diagnostic> {
     let message = "this character is not UTF-8, so names may be misread\nSave the file as UTF-8.";
     Some(Diagnostic::new(INVALID_ENCODING, file.at(file.invalid_bytes(db)?), message))

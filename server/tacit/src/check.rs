@@ -26,13 +26,17 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let files = files(host.db(), &arguments.paths)?;
     let diagnostics = host.check(&files);
     let (db, paths) = (host.db(), output::Paths::new(&arguments.paths));
-    output::print(&match arguments.format {
-        Format::Json => output::json(db, &diagnostics, &paths),
-        Format::Text => {
-            let checked = files.iter().filter(|&&file| tacit_engine::is_checked(db, file)).count();
-            output::text(db, &diagnostics, &paths) + &summary(checked, &diagnostics)
-        }
-    })?;
+    output::print(
+        anstream::stdout(),
+        &match arguments.format {
+            Format::Json => output::json(db, &diagnostics, &paths),
+            Format::Text => {
+                let checked =
+                    files.iter().filter(|&&file| tacit_engine::is_checked(db, file)).count();
+                output::text(db, &diagnostics, &paths) + &summary(checked, &diagnostics)
+            }
+        },
+    )?;
 
     let least_fault = if arguments.strict { Severity::Warning } else { Severity::Error };
     Ok(if diagnostics.iter().any(|found| found.code == codes::UNREADABLE_FILE.name) {

@@ -46,7 +46,9 @@ fn run(matches: &ArgMatches) -> anyhow::Result<ExitCode> {
     {
         let mut host = Host::new(PLUGINS);
         return match plugin.run(&mut host, name, arguments)? {
-            Outcome::Done(text) => output::print(&text).map(|()| ExitCode::SUCCESS),
+            Outcome::Done(text) => {
+                output::print(std::io::stdout(), &text).map(|()| ExitCode::SUCCESS)
+            }
             Outcome::Broken(errors) => {
                 anstream::eprint!("{}", output::text(host.db(), &errors, &output::Paths::new(&[])));
                 Ok(ExitCode::from(FAILED))

@@ -34,8 +34,7 @@ impl Paths {
 }
 
 /// Writes to standard output. A reader that has left, as `head` does, is no error.
-pub(crate) fn print(text: &str) -> anyhow::Result<()> {
-    let mut stdout = anstream::stdout().lock();
+pub(crate) fn print(mut stdout: impl Write, text: &str) -> anyhow::Result<()> {
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         result => result.context("cannot write the output"),
@@ -98,6 +97,11 @@ fn group<'a>(db: &'a dyn Db, diagnostic: &'a Diagnostic, paths: &Paths) -> Group
         .elements(
             related.map(|to| snippet(to.location, AnnotationKind::Context, Some(&to.message))),
         )
-        .elements((!explanation.is_empty()).then(|| Level::NOTE.message(explanation)))
-        .elements(fixes.map(|fix| Level::HELP.with_name("fix").message(&fix.title)))
+        .elements((!explanation.is_empty()).then(|| Level::NOTE.message(inert(explanation))))
+        .elements(fixes.map(|fix| Level::HELP.with_name("fix").message(inert(&fix.title))))
+}
+
+/// The renderer passes notes on as they are, and a name in one must not steer the terminal.
+fn inert(text: &str) -> String {
+    text.replace(|character: char| character.is_control() && character != '\n', "\u{fffd}")
 }

@@ -46,6 +46,7 @@ impl Plugin for Charts {
     }
 
     fn check(&self, db: &dyn Db, file: File, report: &mut Report) {
+        report.diagnostics.extend(tacit_engine::codes::invalid_encoding(db, file));
         if language_of(Source::of(db, file)) == Some(&HMSC) {
             present::check_graph(db, file, report);
         } else {

@@ -42,7 +42,8 @@ impl<'a> Automaton<'a> {
     ) -> Result<Self, Exhausted> {
         // The first nodes are the charts' entries, so that edges can lead to charts not yet built.
         let edges = vec![SmallVec::new(); system.charts.len()];
-        let mut builder = Builder { alphabet, edges, budget, chart: 0, exit: 0 };
+        let mut builder =
+            Builder { alphabet, edges, budget, chart: 0, exit: 0, is_interleaved: false };
         let entries =
             |charts: &[usize]| charts.iter().map(|&chart| chart as Node).collect::<Vec<_>>();
         for (index, chart) in system.charts.iter().enumerate() {
@@ -55,6 +56,10 @@ impl<'a> Automaton<'a> {
         let mut automaton = Self { alphabet, start, edges: builder.edges, roots: Vec::new() };
         automaton.roots = automaton.find_roots(budget)?;
         Ok(automaton)
+    }
+
+    pub(super) fn nodes(&self) -> usize {
+        self.edges.len()
     }
 
     pub(super) fn edges(&self, node: Node) -> &[Edge] {
@@ -112,6 +117,8 @@ struct Builder<'a> {
     chart: usize,
     /// Where the chart ends.
     exit: Node,
+    /// Whether what is being built will be interleaved with something else.
+    is_interleaved: bool,
 }
 
 impl Builder<'_> {
@@ -151,6 +158,10 @@ impl Builder<'_> {
                 self.edges[head as usize].insert(0, Edge { label: Label::Silent, to });
                 Ok(head)
             }
+            // A message from outside could come between two branches, and tie their orders together.
+            Item::Par(branches) if self.is_interleaved => {
+                self.interleave(&Vec::from_iter(branches), to)
+            }
             // Charts compose weakly, so branches that share nobody may as well follow each other.
             Item::Par(branches) => self.overlapping(branches).iter().rev().try_fold(
                 to,
@@ -186,10 +197,12 @@ impl Builder<'_> {
     /// A node for each combination of places in the branches.
     fn interleave(&mut self, branches: &[&Block], next: Node) -> Result<Node, Exhausted> {
         let done = self.fork(Vec::new())?;
+        let was_interleaved = std::mem::replace(&mut self.is_interleaved, true);
         let entries = branches
             .iter()
             .map(|branch| self.block(branch, done))
             .collect::<Result<Vec<_>, _>>()?;
+        self.is_interleaved = was_interleaved;
         let first = self.edges.len() as Node;
         let mut combinations = IndexSet::<_, FxBuildHasher>::from_iter([entries]);
         while let Some(places) = combinations.get_index(self.edges.len() - first as usize).cloned()

@@ -1,5 +1,7 @@
 //! Implied scenarios: what participants can do together that no one path of the charts allows.
 //!
+//! A first guess rules out most messages ([`suspects`]). For the others there is a search.
+//!
 //! A specified trace is a path from which some messages have been held back, along with all that
 //! wait for them. So the search walks paths and never tries interleavings ([`walk`]). It does so for
 //! one pair of participants at a time, and asks at each point whether the two could exchange a
@@ -14,6 +16,7 @@ mod automaton;
 mod explanation;
 mod rivals;
 mod shortcut;
+mod suspects;
 mod views;
 mod walk;
 
@@ -75,7 +78,7 @@ pub fn implied_scenarios(system: &System, budget: &mut Budget) -> Scenarios {
 fn search(automaton: &Automaton<'_>, budget: &mut Budget) -> Result<Scenarios, Exhausted> {
     let mut views = Views::new(automaton);
     let mut by_pair = BTreeMap::<[Participant; 2], Vec<MessageId>>::new();
-    for message in views.doubtful_messages(budget) {
+    for message in suspects::suspects(&mut views, budget) {
         let [from, to] = automaton.alphabet.ends(message);
         by_pair.entry([from.min(to), from.max(to)]).or_default().push(message);
     }

@@ -42,16 +42,28 @@ fn block() -> impl Strategy<Value = Block> {
     })
 }
 
-fn system() -> impl Strategy<Value = System> {
+/// Nothing but messages and `par`, for the shortcuts that those get.
+fn parallel_block() -> impl Strategy<Value = Block> {
+    let messages = || vec((0..MESSAGES).prop_map(Item::Message), 0..=1);
+    messages().prop_recursive(3, 6, 2, move |block| {
+        (messages(), vec(block, 2))
+            .prop_map(|(first, branches)| [first, vec![Item::Par(branches)]].concat())
+    })
+}
+
+fn system<B: Strategy<Value = Block>>(
+    block: fn() -> B,
+    most: usize,
+) -> impl Strategy<Value = System> {
     let message = (0..4_u8, 0..4_u8, 0..2_u8, prop::bool::weighted(0.05)).prop_map(
         |(from, to, label, is_lost)| Message {
             is_lost,
             ..Message::new(&format!("P{from}"), &format!("P{to}"), &format!("m{label}"))
         },
     );
-    (vec(message, MESSAGES), 1..=3_usize).prop_flat_map(|(messages, count)| {
-        let charts = vec((block(), vec(0..count, 0..=2)), count);
-        (charts, vec(0..count, 1..=2)).prop_map(move |(charts, starts)| {
+    (vec(message, MESSAGES), 1..=most).prop_flat_map(move |(messages, count)| {
+        let charts = vec((block(), vec(0..count, 0..most)), count);
+        (charts, vec(0..count, 1..=most.min(2))).prop_map(move |(charts, starts)| {
             let chart = |body| Shared::new(Chart { messages: messages.clone(), body });
             let (charts, successors) =
                 charts.into_iter().map(|(body, next)| (chart(body), next)).unzip();
@@ -83,12 +95,18 @@ proptest! {
     #![proptest_config(property_config(200))]
 
     #[test]
-    fn scenarios_agree_with_trying_every_trace(system in system()) {
+    fn scenarios_agree_with_trying_every_trace(system in system(block, 3)) {
         assert_agrees_with_twin(&system, &scenarios(&system));
     }
 
     #[test]
-    fn a_small_budget_claims_no_more_than_it_has_shown(system in system(), budget in 0..100_000_u64) {
+    fn nested_pars_agree_too(fixed in system(parallel_block, 1), branching in system(parallel_block, 2)) {
+        assert_agrees_with_twin(&fixed, &scenarios(&fixed));
+        assert_agrees_with_twin(&branching, &scenarios(&branching));
+    }
+
+    #[test]
+    fn a_small_budget_claims_no_more_than_it_has_shown(system in system(block, 3), budget in 0..100_000_u64) {
         assert_agrees_with_twin(&system, &implied_scenarios(&system, &mut Budget::new(budget)));
     }
 }
@@ -153,4 +171,31 @@ fn a_witness_leaves_out_conversations_that_do_not_matter() {
     let lengths: Vec<_> =
         scenarios(&system).found.iter().map(|it| witness(&system, it).len()).collect();
     assert_eq!(lengths, [2, 2]);
+}
+
+#[test]
+fn a_large_system_whose_choices_are_all_passed_on_is_proven_safe() {
+    let chart = |number: usize| {
+        let relay = [0, 1 + number % 29, 1 + (number * 7 + 3) % 29, 1 + (number * 11 + 5) % 29, 0];
+        let hop = |pair: &[usize]| {
+            Message::new(&pair[0].to_string(), &pair[1].to_string(), &format!("m{number}"))
+        };
+        Shared::new(Chart {
+            messages: relay.windows(2).map(hop).collect(),
+            body: (0..4).map(Item::Message).collect(),
+        })
+    };
+    let successors = (0..300).map(|number| vec![(number + 1) % 300, number * 13 % 300]).collect();
+    let system = System { charts: (0..300).map(chart).collect(), starts: vec![0], successors };
+    assert_eq!(implied_scenarios(&system, &mut Budget::new(400_000_000)), Scenarios::default());
+}
+
+#[test]
+fn an_outer_branch_can_come_between_two_inner_ones() {
+    let system = one_chart(|send| {
+        let inner = Item::Par(vec![vec![send("C", "A", "x")], vec![send("B", "B", "y")]]);
+        let outer = Item::Par(vec![vec![send("B", "A", "z")], vec![inner]]);
+        vec![Item::Choice(vec![vec![outer], Vec::new()])]
+    });
+    assert_eq!(scenarios(&system), Scenarios::default());
 }

@@ -22,10 +22,18 @@ struct Choice {
     to: Node,
 }
 
+/// How a participant can come to have a view.
+#[derive(Default)]
+struct Origins {
+    /// Where its last message may have left the run.
+    nodes: Vec<Node>,
+    is_in_doubt: bool,
+}
+
 pub(super) struct Views<'a> {
     pub(super) automaton: &'a Automaton<'a>,
-    /// A view is a participant's sorted options. The flag says if it may be in any doubt.
-    views: IndexMap<(Participant, Vec<Choice>), bool, FxBuildHasher>,
+    /// A view is a participant's sorted options.
+    views: IndexMap<(Participant, Vec<Choice>), Origins, FxBuildHasher>,
     starts: FxHashMap<Participant, ViewId>,
     successors: FxHashMap<(ViewId, MessageId), ViewId>,
 }
@@ -133,33 +141,21 @@ impl<'a> Views<'a> {
                 _ => None,
             })
             .collect();
-        budget.spend(OPTION_COST * (1 + choices.len()))?;
+        budget.spend(OPTION_COST * (from.len() + choices.len()))?;
         choices.sort_unstable();
         choices.dedup();
         let is_in_doubt =
             from.len() > 1 || reach.keys().any(|&node| automaton.edges(node).len() > 1);
         let entry = self.views.entry((participant, choices));
         let view = entry.index() as ViewId;
-        *entry.or_default() |= is_in_doubt;
+        let origins = entry.or_default();
+        origins.is_in_doubt |= is_in_doubt;
+        origins.nodes.extend(from);
         Ok(view)
     }
 
-    /// The messages that may end an implied scenario. One that both its participants expect on
-    /// every path cannot. If the views are too many to list, that is all messages.
-    pub(super) fn doubtful_messages(&mut self, budget: &mut Budget) -> Vec<MessageId> {
-        let alphabet = self.automaton.alphabet;
-        if budget.with_share(2, |budget| self.list_all(budget)).is_err() {
-            return (0..alphabet.messages() as MessageId).collect();
-        }
-        let in_doubt = self.views.iter().filter(|(_, is_in_doubt)| **is_in_doubt);
-        let mut messages: Vec<_> =
-            in_doubt.flat_map(|((_, choices), _)| choices).map(|it| it.message).collect();
-        messages.sort_unstable();
-        messages.dedup();
-        messages
-    }
-
-    fn list_all(&mut self, budget: &mut Budget) -> Result<(), Exhausted> {
+    /// Works out every view, and returns how many there are.
+    pub(super) fn list_all(&mut self, budget: &mut Budget) -> Result<ViewId, Exhausted> {
         for participant in 0..self.automaton.alphabet.participants {
             self.start(participant as Participant, budget)?;
         }
@@ -170,7 +166,27 @@ impl<'a> Views<'a> {
             }
             view += 1;
         }
-        Ok(())
+        Ok(view)
+    }
+
+    pub(super) fn participant(&self, view: ViewId) -> Participant {
+        self.entry(view).0
+    }
+
+    /// Whether some path from where a participant may be gives it another next message, or none.
+    pub(super) fn is_in_doubt(&self, view: ViewId) -> bool {
+        self.views[view as usize].is_in_doubt
+    }
+
+    /// Where a participant's own last message may have left the run.
+    pub(super) fn origins(&self, view: ViewId) -> &[Node] {
+        &self.views[view as usize].nodes
+    }
+
+    /// Where the run may be while a participant has a view.
+    pub(super) fn region(&self, view: ViewId, budget: &mut Budget) -> Result<Vec<Node>, Exhausted> {
+        let reach = self.reach(self.participant(view), self.origins(view), budget)?;
+        Ok(reach.into_keys().collect())
     }
 
     /// Where a participant has `message` after a trace, and the messages of others on the shortest

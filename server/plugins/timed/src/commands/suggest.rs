@@ -13,6 +13,7 @@ use crate::codes;
 use crate::model::Invariant;
 use crate::present::{Namer, appending, check_spec, percent, user_in_words};
 use crate::queries::{DEFAULT_REQUEST, MiningError, Scope, Target};
+use crate::syntax::TFSM;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -63,6 +64,11 @@ pub(super) fn run(host: &mut Host, arguments: &Arguments) -> anyhow::Result<Outc
             Err(errors) => return Ok(Outcome::Broken(errors)),
         }
     } else {
+        ensure!(
+            TFSM.has_extension_of(file.path(host.db())),
+            "`{}` is not a .tfsm, .dot or .gv file",
+            arguments.spec.display()
+        );
         let errors = spec_errors(host, file);
         if !errors.is_empty() {
             return Ok(Outcome::Broken(errors));
@@ -100,7 +106,6 @@ pub(super) fn run(host: &mut Host, arguments: &Arguments) -> anyhow::Result<Outc
 /// The mistakes that make a spec broken, whatever the settings hide. A violation is not one.
 fn spec_errors(host: &Host, file: File) -> Vec<Diagnostic> {
     let mut report = Report::default();
-    report.diagnostics.extend(tacit_engine::codes::invalid_encoding(host.db(), file));
     check_spec(host.db(), file, &mut report);
     let breaks = |it: &Diagnostic| {
         it.severity == Severity::Error && it.code != codes::INVARIANT_VIOLATED.name

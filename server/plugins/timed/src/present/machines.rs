@@ -12,6 +12,7 @@ pub fn check_dot(db: &dyn Db, file: File, report: &mut Report) {
     if !dot.looks_like_machine {
         return;
     }
+    report.diagnostics.extend(shared::invalid_encoding(db, file));
     report.diagnostics.extend(dot.problems.iter().map(|problem| problem.diagnostic(file, 0)));
     if let Some(source) = MachineSource::of_dot(db, file) {
         check_shape(db, source, source.state(source.text.model.initial), &mut report.diagnostics);

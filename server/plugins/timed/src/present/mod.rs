@@ -9,7 +9,7 @@ mod suggestions;
 mod verdicts;
 mod witness;
 
-use tacit_engine::{Db, File, Report};
+use tacit_engine::{Db, File, Report, codes};
 
 pub use fixes::tighten;
 pub use machines::check_dot;
@@ -22,6 +22,7 @@ use crate::queries::Scope;
 pub fn check_spec(db: &dyn Db, file: File, report: &mut Report) {
     let scope = Scope::of(db, file);
     let diagnostics = &mut report.diagnostics;
+    diagnostics.extend(codes::invalid_encoding(db, file));
     diagnostics.extend(scope.spec().problems.iter().map(|problem| problem.diagnostic(file, 0)));
     declarations::check(db, &scope, diagnostics);
     machines::check_declared(db, &scope, diagnostics);

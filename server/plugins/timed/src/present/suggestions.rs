@@ -5,7 +5,7 @@ use tacit_engine::{Action, Db, File, Lens, Span, TextEdit, line_index, wording};
 
 use super::Namer;
 use crate::analysis::mining::{Mined, Suggestion};
-use crate::queries::{DEFAULT_REQUEST, Scope, Target, targets};
+use crate::queries::{DEFAULT_REQUEST, MiningError, Scope, Target, targets};
 
 /// A whole percentage, except where that would claim nothing or everything.
 pub fn percent(share: f64) -> String {
@@ -60,18 +60,25 @@ fn insertion(
     )
 }
 
-/// Visits each machine of interest whose mining has finished, with `None` if it ran out of budget.
+/// Visits each machine of interest whose mining has finished, or with why it has no result.
 fn for_each_mined(
     db: &dyn Db,
     scope: &Scope<'_>,
     jobs: &mut Jobs,
-    mut visit: impl FnMut(usize, &Target, Option<&Mined>),
+    mut visit: impl FnMut(usize, Result<(&Target, &Mined), &str>),
 ) {
     for machine in targets(scope) {
-        if let Ok(target) = Target::in_scope(db, scope, machine, None, jobs)
-            && let Some(mining) = target.mine(db, DEFAULT_REQUEST, jobs)
-        {
-            visit(machine, &target, mining.as_ref().ok());
+        match Target::in_scope(db, scope, machine, None, jobs) {
+            Ok(target) => match target.mine(db, DEFAULT_REQUEST, jobs) {
+                Some(Ok(mined)) => visit(machine, Ok((&target, mined))),
+                Some(Err(_)) => {
+                    visit(machine, Err("undecided: raise the `mining` budget in tacit.toml"))
+                }
+                None => {}
+            },
+            Err(MiningError::Pending) => {}
+            // A lens that came and went would make the text jump while a machine is being typed.
+            Err(_) => visit(machine, Err("unknown while the machine or its user has an error")),
         }
     }
 }
@@ -80,9 +87,9 @@ fn for_each_mined(
 pub fn insertions(db: &dyn Db, file: File, jobs: &mut Jobs) -> Vec<Action> {
     let scope = Scope::of(db, file);
     let mut ranked = Vec::new();
-    for_each_mined(db, &scope, jobs, |machine, _, mined| {
+    for_each_mined(db, &scope, jobs, |machine, mined| {
         let mut namer = Namer::in_scope(&scope, machine);
-        let suggestions = mined.into_iter().flat_map(|mined| &mined.suggestions);
+        let suggestions = mined.into_iter().flat_map(|(_, mined)| &mined.suggestions);
         // Gains that differ only by rounding keep their order.
         let rank = |gain: f64| std::cmp::Reverse((gain * 1e5).round() as u32);
         ranked.extend(suggestions.map(|it| (rank(it.gain), insertion(db, &scope, &mut namer, it))));
@@ -94,7 +101,7 @@ pub fn insertions(db: &dyn Db, file: File, jobs: &mut Jobs) -> Vec<Action> {
 pub fn lenses(db: &dyn Db, file: File, jobs: &mut Jobs) -> Vec<Lens> {
     let scope = Scope::of(db, file);
     let mut lenses = Vec::new();
-    for_each_mined(db, &scope, jobs, |machine, target, mined| {
+    for_each_mined(db, &scope, jobs, |machine, mined| {
         let declared = &scope.machines[machine];
         let (span, subject) = if declared.file == file {
             (declared.name_location().span, "Coverage".to_owned())
@@ -102,9 +109,15 @@ pub fn lenses(db: &dyn Db, file: File, jobs: &mut Jobs) -> Vec<Lens> {
             let import = scope.spec().imports.first().map_or(Span::default(), |import| import.span);
             (import, format!("Coverage of {}", wording::name(declared.name())))
         };
-        let Some(mined) = mined else {
-            let title = format!("{subject} undecided: raise the `mining` budget in tacit.toml");
-            return lenses.push(Lens { span, title, action: None });
+        let (target, mined) = match mined {
+            Ok(mined) => mined,
+            Err(reason) => {
+                return lenses.push(Lens {
+                    span,
+                    title: format!("{subject} {reason}"),
+                    action: None,
+                });
+            }
         };
         let title = format!("{subject} {} for {}", percent(mined.coverage), user_in_words(target));
         lenses.push(Lens { span, title, action: None });

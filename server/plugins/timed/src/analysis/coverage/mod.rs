@@ -114,6 +114,7 @@ pub fn profile(
         monitor: &monitor,
         random: fastrand::Rng::with_seed(seed),
         sample_weight: SAMPLE_WEIGHT * batches * walk.chance_of_moving(Walk::START),
+        exact_moves: MAX_EXACT_MOVES,
         has_sampled: false,
         steps: IndexMap::default(),
         checked_sessions: 0.0,
@@ -121,6 +122,8 @@ pub fn profile(
     let mut runs = 0.0;
     while runs == 0.0 || census.has_sampled && runs < batches {
         census.follow_sessions(budget)?;
+        // A batch may be smaller than what the first was allowed to follow exactly.
+        census.exact_moves = 0;
         runs += 1.0;
     }
     let length: f64 = census.steps.values().sum();
@@ -138,6 +141,7 @@ struct Census<'a> {
     monitor: &'a Monitor<'a>,
     random: fastrand::Rng,
     sample_weight: f64,
+    exact_moves: usize,
     has_sampled: bool,
     /// The expected number of steps of each kind in a session.
     steps: IndexMap<StepKind, f64, FxBuildHasher>,
@@ -159,7 +163,7 @@ impl Census<'_> {
             }
             length += moving;
             let moves: usize = now.keys().map(|(place, _)| self.walk.moves(*place).len()).sum();
-            let is_sampled = moves > MAX_EXACT_MOVES;
+            let is_sampled = moves > self.exact_moves;
             self.has_sampled |= is_sampled;
             let least = if is_sampled { self.sample_weight } else { 0.0 };
             for ((place, seen), chance) in now.drain(..) {

@@ -30,11 +30,14 @@ impl Seen {
 }
 
 /// What a step with one label does to each word of bits.
+#[derive(Default)]
 struct Masks {
     /// The prefixes that this step completes, if the one before was matched.
     completes: u64,
     /// The prefixes that end in an unbounded star which passes over this step.
     keeps: u64,
+    /// Those that end in a bounded one.
+    times: u64,
 }
 
 pub struct Monitor<'a> {
@@ -146,36 +149,39 @@ impl<'a> Monitor<'a> {
             *new |= (old << 1 | carry) & masks.completes | old & masks.keeps;
             carry = old >> 63;
         }
-        let mut next = Seen { bits, clocks: Vec::new() };
+        let mut next = Seen { bits, clocks: Vec::with_capacity(seen.clocks.len()) };
+        let durations = self.machine.labels[label].durations();
         for &(element, passed) in &seen.clocks {
-            self.run_clock(element, passed, &self.machine.labels[label], &mut next);
+            let bit = self.elements[element].0;
+            if masks[bit / 64].times >> (bit % 64) & 1 == 1 {
+                self.run_clock(element, passed + durations, &mut next);
+            }
         }
         self.enter_stars(&mut next);
         next
     }
 
     fn masks_of(&self, label: &Label) -> Vec<Masks> {
-        let mut masks: Vec<_> =
-            self.at_start.iter().map(|_| Masks { completes: 0, keeps: 0 }).collect();
+        let mut masks: Vec<_> = self.at_start.iter().map(|_| Masks::default()).collect();
         for (bit, element) in &self.elements {
-            let Masks { completes, keeps } = &mut masks[bit / 64];
+            let Masks { completes, keeps, times } = &mut masks[bit / 64];
             let (mask, is_set) = match element {
                 Matcher::Step(step) => {
                     (completes, step.names(label) && step.time.contains(label.durations()))
                 }
-                Matcher::Star(star) => {
-                    (keeps, star.time == Interval::ANY && surely_passes(star, label))
-                }
+                Matcher::Star(star) => (
+                    if star.time == Interval::ANY { keeps } else { times },
+                    surely_passes(star, label),
+                ),
             };
             *mask |= u64::from(is_set) << (bit % 64);
         }
         masks
     }
 
-    fn run_clock(&self, element: usize, passed: Interval, label: &Label, next: &mut Seen) {
+    fn run_clock(&self, element: usize, sum: Interval, next: &mut Seen) {
         let (bit, Matcher::Star(star)) = &self.elements[element] else { return };
-        let sum = passed + label.durations();
-        if sum.high > star.time.high || !surely_passes(star, label) {
+        if sum.high > star.time.high {
             return;
         }
         if sum.low >= star.time.low {
@@ -195,9 +201,7 @@ impl<'a> Monitor<'a> {
                 .filter(|&&star| has(&seen.bits, self.elements[star].0 - 1));
             seen.clocks.extend(entered.map(|&star| (star, Interval::ZERO)));
             // A clock is redundant beside one that is no further from either bound.
-            seen.clocks.sort_unstable_by_key(|&(star, time)| {
-                (star, time.high, std::cmp::Reverse(time.low))
-            });
+            seen.clocks.sort_by_key(|&(star, time)| (star, time.high, std::cmp::Reverse(time.low)));
             seen.clocks.dedup_by(|later, kept| later.0 == kept.0 && later.1.low <= kept.1.low);
         }
         let mut carry = 0;

@@ -11,6 +11,9 @@ use super::search::{Edge, LINK_COST, Search};
 use super::star::Passable;
 use crate::model::{Interval, StateId, Time};
 
+/// How many states of a component are tried for its quickest cycle.
+const MAX_TRIED: usize = 256;
+
 #[derive(Debug)]
 pub(super) struct Cycle {
     pub(super) edges: Vec<Edge>,
@@ -22,6 +25,9 @@ pub(super) struct Cycles {
     components: Vec<u32>,
     /// Whether each component has an edge that can take time.
     takes_time: Vec<bool>,
+    members: Vec<Vec<NodeIndex>>,
+    /// For each component, its quickest cycle, once that has been looked for.
+    shared: Vec<Option<usize>>,
     /// For each state, a cycle through it, once one has been found.
     known: Vec<Option<usize>>,
 }
@@ -41,17 +47,19 @@ impl Cycles {
             graph.add_edge(NodeIndex::new(from), NodeIndex::new(to), ());
         }
 
-        let sorted = petgraph::algo::kosaraju_scc(&graph);
+        let mut members = petgraph::algo::kosaraju_scc(&graph);
+        members.reverse();
         let mut components = vec![0; states];
-        for (rank, component) in sorted.iter().rev().enumerate() {
+        for (rank, component) in members.iter().enumerate() {
             component.iter().for_each(|node| components[node.index()] = rank as u32);
         }
-        let mut takes_time = vec![false; sorted.len()];
+        let mut takes_time = vec![false; members.len()];
         for (from, (edge, to)) in edges() {
             takes_time[components[from] as usize] |=
                 components[from] == components[to] && edge.durations.high > Time::ZERO;
         }
-        Ok(Self { components, takes_time, known: vec![None; states] })
+        let shared = vec![None; members.len()];
+        Ok(Self { components, takes_time, members, shared, known: vec![None; states] })
     }
 
     pub(super) fn rank(&self, state: StateId) -> u32 {
@@ -77,6 +85,28 @@ impl Cycles {
             search.cycles.push(Cycle { edges, durations });
         }
         Ok(self.known[state])
+    }
+
+    /// One quick cycle for all of a state's component, which may not pass through that state.
+    pub(super) fn shared(
+        &mut self,
+        state: StateId,
+        passable: &Passable<'_>,
+        search: &mut Search<'_>,
+        budget: &mut Budget,
+    ) -> Result<Option<usize>, Exhausted> {
+        let component = self.components[state] as usize;
+        if self.shared[component].is_none() && self.takes_time[component] {
+            let tried: Vec<_> =
+                self.members[component].iter().take(MAX_TRIED).map(|node| node.index()).collect();
+            let mut cycles = Vec::new();
+            for member in tried {
+                cycles.extend(self.through(member, passable, search, budget)?);
+            }
+            self.shared[component] =
+                cycles.into_iter().min_by_key(|&cycle| search.cycles[cycle].durations);
+        }
+        Ok(self.shared[component])
     }
 
     /// Dijkstra's search over pairs of a state and whether the way there can take any time.

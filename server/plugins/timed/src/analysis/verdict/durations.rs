@@ -3,7 +3,7 @@
 use crate::model::{Interval, Time};
 
 /// The union of `path + k × cycle` over all k. A cycle can always take some time.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Durations {
     pub(super) path: Interval,
     pub(super) cycle: Option<Interval>,

@@ -8,6 +8,7 @@ mod cycles;
 mod durations;
 mod search;
 mod star;
+mod sweep;
 mod witness;
 
 use std::collections::BTreeMap;

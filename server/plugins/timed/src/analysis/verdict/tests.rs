@@ -174,3 +174,27 @@ fn subset_sum_is_undecided_and_never_a_pass() {
     let decision = decide(&machine, &asked_after((20 << 32) + 1), &mut Budget::new(1_000_000));
     assert_eq!(decision, Decision { verdict: Verdict::Undecided, ran_out: true });
 }
+
+#[test]
+fn exact_times_on_a_dense_machine_are_decided() {
+    let mut random = fastrand::Rng::with_seed(2);
+    let step = |index: usize| (index / 12, random.u64(1..200), random.usize(..57));
+    let machine = ticking(&(0..57 * 12).map(step).collect::<Vec<_>>());
+    let an_hour = asked_after(3_600_000);
+    let within = Interval { low: Time::ZERO, high: Time::MILLISECOND.times(10_000) };
+    let premise = vec![
+        Element::Step(Step::with_input(Pattern::Any)),
+        Element::Star { except: None, time: within },
+    ];
+    let total = Invariant {
+        is_anchored: false,
+        premise,
+        outputs: Outputs::any(),
+        total: within,
+        ..an_hour.clone()
+    };
+    for invariant in [an_hour, total] {
+        let decision = decide(&machine, &invariant, &mut Budget::new(100_000_000));
+        assert!(matches!(decision, Decision { verdict: Verdict::Violated(..), ran_out: false }));
+    }
+}

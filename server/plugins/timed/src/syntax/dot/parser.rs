@@ -10,6 +10,8 @@ use crate::syntax::Problem;
 use crate::syntax::machine_text::{is_over_limit, too_many_transitions};
 
 const MAX_DEPTH: usize = 200;
+/// After so many, the rest of a file is not worth reading.
+const MAX_ERRORS: usize = 100;
 
 #[derive(Default)]
 pub(super) struct Graph<'a> {
@@ -123,7 +125,8 @@ impl<'a> Parser<'a> {
     /// Carries on at the line after a broken statement's first, if there is anything to read.
     fn recover(&mut self, statement_start: usize, problem: Problem) -> Parsed<()> {
         let line_end = self.text[statement_start..].find(['\n', '\r']);
-        let is_final = matches!(self.next.kind, Kind::End | Kind::Unclosed(_));
+        let is_final = matches!(self.next.kind, Kind::End | Kind::Unclosed(_))
+            || self.graph.problems.len() >= MAX_ERRORS;
         let Some(line_end) = line_end.filter(|_| problem.code == codes::SYNTAX && !is_final) else {
             return Err(problem);
         };
