@@ -37,7 +37,7 @@ pub enum Item {
     Choice(Vec<Block>),
     /// Zero or more times.
     Loop(Block),
-    /// All of these, interleaved. None holds a [`Item::Stop`].
+    /// All of these, with no order between one and another. None holds a [`Item::Stop`].
     Par(Vec<Block>),
     /// The chart ends here.
     Stop,

@@ -13,6 +13,7 @@
 
 mod alphabet;
 mod automaton;
+mod builder;
 mod explanation;
 mod rivals;
 mod shortcut;

@@ -191,6 +191,18 @@ fn a_large_system_whose_choices_are_all_passed_on_is_proven_safe() {
 }
 
 #[test]
+fn a_branch_does_not_order_messages_that_share_nobody() {
+    let system = one_chart(|send| {
+        let par = Item::Par(vec![
+            vec![send("A", "C", "x")],
+            vec![send("A", "B", "y"), send("C", "D", "z")],
+        ]);
+        vec![Item::Choice(vec![vec![par], Vec::new()])]
+    });
+    assert_eq!(scenarios(&system), Scenarios::default());
+}
+
+#[test]
 fn an_outer_branch_can_come_between_two_inner_ones() {
     let system = one_chart(|send| {
         let inner = Item::Par(vec![vec![send("C", "A", "x")], vec![send("B", "B", "y")]]);

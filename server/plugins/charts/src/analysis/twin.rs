@@ -7,8 +7,21 @@ use crate::model::{Block, Item, Message, System};
 /// What is left of a path: the rest of a chart, and the index of that chart.
 type Rest = (Block, usize);
 
-/// The ways in which a block can take one step, with the message if that is not silent.
-fn block_steps(block: &[Item]) -> Vec<(Option<usize>, Block)> {
+/// How far past the start of a `par` branch the twin looks for a message that need not wait.
+const MAX_OVERTAKEN: usize = 8;
+
+fn messages_in(block: &[Item]) -> Vec<usize> {
+    let of_item = |item: &Item| match item {
+        Item::Message(message) => vec![*message],
+        Item::Choice(blocks) | Item::Par(blocks) => messages_in(&blocks.concat()),
+        Item::Loop(body) => messages_in(body),
+        Item::Stop | Item::Unknown => Vec::new(),
+    };
+    block.iter().flat_map(of_item).collect()
+}
+
+/// The ways in which a block's first item can take one step, with the message if that is not silent.
+fn block_steps(messages: &[Message], block: &[Item]) -> Vec<(Option<usize>, Block)> {
     let Some((first, rest)) = block.split_first() else { return Vec::new() };
     let then = |items: &[Item]| [items, rest].concat();
     match first {
@@ -18,7 +31,7 @@ fn block_steps(block: &[Item]) -> Vec<(Option<usize>, Block)> {
         Item::Par(branches) if branches.iter().all(Vec::is_empty) => vec![(None, then(&[]))],
         Item::Par(branches) => (0..branches.len())
             .flat_map(|index| {
-                block_steps(&branches[index]).into_iter().map(move |step| (index, step))
+                branch_steps(messages, &branches[index]).into_iter().map(move |step| (index, step))
             })
             .map(|(index, (message, left))| {
                 let mut branches = branches.clone();
@@ -31,13 +44,33 @@ fn block_steps(block: &[Item]) -> Vec<(Option<usize>, Block)> {
     }
 }
 
+/// Any item of a branch can go ahead of those that it shares no participant with.
+fn branch_steps(messages: &[Message], branch: &[Item]) -> Vec<(Option<usize>, Block)> {
+    let mut steps = Vec::new();
+    for skipped in 0..branch.len().min(MAX_OVERTAKEN) {
+        let (before, rest) = branch.split_at(skipped);
+        let shares = |a: usize, b: usize| {
+            messages[a].participants().iter().any(|it| messages[b].participants().contains(it))
+        };
+        let is_free =
+            |message| !messages_in(before).into_iter().any(|earlier| shares(earlier, message));
+        if skipped == 0 || messages_in(rest).into_iter().any(is_free) {
+            let possible = block_steps(messages, rest)
+                .into_iter()
+                .filter(|(message, _)| message.is_none_or(is_free));
+            steps.extend(possible.map(|(message, left)| (message, [before, &left].concat())));
+        }
+    }
+    steps
+}
+
 fn steps<'a>(system: &'a System, (block, chart): &Rest) -> Vec<(Option<&'a Message>, Rest)> {
     if block.is_empty() {
         let next = system.successors[*chart].iter();
         return next.map(|&next| (None, (system.charts[next].body.clone(), next))).collect();
     }
     let message = |index: usize| &system.charts[*chart].messages[index];
-    block_steps(block)
+    block_steps(&system.charts[*chart].messages, block)
         .into_iter()
         .map(|(index, left)| (index.map(message), (left, *chart)))
         .collect()

@@ -49,7 +49,7 @@ fn check_system(db: &dyn Db, system: &DrawnSystem<'_>, subject: Location, report
     report.diagnostics.extend(scenarios.undecided_beyond.map(|depth| {
         let other = if scenarios.found.is_empty() { "" } else { "other " };
         let advice = match scenarios.ran_out {
-            true => "The search ran out of budget: narrow any wide `par`, or raise `scenarios` under `[budgets]` in tacit.toml.",
+            true => "The search ran out of budget: simplify any `par` that is wide or holds a loop, or raise `scenarios` under `[budgets]` in tacit.toml.",
             false => "Participants can drift so far apart here that longer runs could not be told from one another.",
         };
         let message = format!(
