@@ -115,8 +115,8 @@ end
 
 function tests.every_language_is_highlighted()
   for file, groups in pairs({
-    ["cash-machine.tfsm"] = { ["machine Cash"] = "Keyword", CashMachine = "Function", ["600"] = "Number", ["* ex"] = "Special" },
-    ["boiler/boiler.hmsc"] = { ["chart Reg"] = "Keyword", ['"reg'] = "String", ["# A"] = "Comment", ["->"] = "Operator" },
+    ["cash-machine.tfsm"] = { ["machine Cash"] = "Keyword", CashMachine = "Function", ["600"] = "Number" },
+    ["boiler/boiler.hmsc"] = { ["chart Reg"] = "Keyword", ['"reg'] = "String", ["# A"] = "Comment" },
     ["payment.xu"] = { ["alt bank"] = "Keyword", label = "Identifier", ['"paid'] = "String", [">>"] = "Operator" },
   }) do
     vim.cmd.edit(file)

@@ -147,8 +147,9 @@ impl Session {
             Event::FolderAdded(folder) => {
                 self.first_folder.get_or_insert_with(|| folder.clone());
                 let (plugins, sender) = (self.host.db().plugins(), self.inbox.sender.clone());
-                let scan = move || sender.send(Event::FolderScanned(files_under(plugins, &folder)));
-                std::thread::spawn(move || drop(scan()));
+                std::thread::spawn(move || {
+                    sender.send(Event::FolderScanned(files_under(plugins, &folder))).ok();
+                });
                 false
             }
             Event::FolderScanned(paths) => self.host.discover(paths),

@@ -60,6 +60,8 @@ impl Fingerprint {
 }
 
 type Output = Arc<dyn Any + Send + Sync>;
+/// Gives a result and its size.
+type Run = dyn Fn(&mut Budget) -> (Output, usize) + Send + Sync;
 
 /// A job of any type that has no result yet.
 #[derive(Clone)]
@@ -67,7 +69,7 @@ pub struct Pending {
     key: Fingerprint,
     title: String,
     budget: u64,
-    run: Arc<dyn Fn(&mut Budget) -> (Output, usize) + Send + Sync>,
+    run: Arc<Run>,
 }
 
 impl fmt::Debug for Pending {

@@ -61,7 +61,9 @@ impl Time {
 
     /// A longer time that takes no more digits to write.
     pub fn just_above(self) -> Self {
-        self + Self([MILLISECOND, 1000].into_iter().find(|unit| self.0 % unit == 0).unwrap_or(1))
+        self + Self(
+            [MILLISECOND, 1000].into_iter().find(|unit| self.0.is_multiple_of(*unit)).unwrap_or(1),
+        )
     }
 
     /// The difference, or zero if `other` is longer. Infinity stays infinite.
@@ -102,7 +104,8 @@ impl fmt::Display for Time {
         if *self == Self::INFINITE {
             return formatter.write_str("inf");
         }
-        let whole_unit = UNITS[..3].iter().find(|(_, scale)| self.0 > 0 && self.0 % scale == 0);
+        let whole_unit =
+            UNITS[..3].iter().find(|(_, scale)| self.0 > 0 && self.0.is_multiple_of(*scale));
         let decimal_unit = if self.0 >= SECOND { ("s", SECOND) } else { ("", MILLISECOND) };
         let (unit, scale) = whole_unit.copied().unwrap_or(decimal_unit);
         let fraction = format!(".{:01$}", self.0 % scale, scale.ilog10() as usize);

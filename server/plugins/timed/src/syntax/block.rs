@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use smallvec::SmallVec;
+use tacit_engine::codes::SYNTAX;
 use tacit_engine::syntax::{Fragment, ItemList, Piece, Reuse, comment_start, named_children};
 use tacit_engine::{Span, names, wording};
 use tree_sitter::Node;
@@ -41,6 +42,7 @@ pub(super) struct Body<'a> {
     pub(super) root: Node<'a>,
     pub(super) fragment: Fragment<'a>,
     pub(super) within: Span,
+    pub(super) is_closed: bool,
 }
 
 /// The entries on one piece of a body, as a rule one line. Their spans count from its start.
@@ -75,6 +77,7 @@ impl<'a> Body<'a> {
             root,
             fragment,
             within: Span::new(opening.map_or(end, |brace| brace.end_byte()), end),
+            is_closed: true,
         }
     }
 
@@ -98,6 +101,7 @@ impl<'a> Body<'a> {
             problems.extend(error.map(|error| error.relative_to(origin).into()));
             Line { entries, problems }
         };
+        let known_problems = problems.len();
         let pieces = list.pieces(self.root, text, self.within);
         for (piece, line) in earlier.update(&pieces, text, lower_line) {
             let place = Place {
@@ -107,6 +111,14 @@ impl<'a> Body<'a> {
             line.entries.iter().for_each(|entry| visit(entry, place, problems));
             problems
                 .extend(line.problems.iter().map(|problem| problem.clone().shifted(place.start)));
+        }
+        if !self.is_closed && !problems[known_problems..].iter().any(|it| it.code == SYNTAX) {
+            let start = self.fragment.place(self.within.start());
+            problems.push(Problem::new(
+                SYNTAX,
+                Span::new(start - 1, start),
+                "expected `}` to close this",
+            ));
         }
     }
 }

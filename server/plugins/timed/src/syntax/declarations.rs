@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use tacit_engine::Span;
 use tacit_engine::syntax::{Fragment, ItemList, Piece, code_characters};
-use tacit_engine::{Span, codes};
 use tree_sitter::Node;
 
 use super::block::Body;
@@ -54,11 +54,12 @@ fn keyword(text: &str) -> Option<&'static str> {
 }
 
 fn begins_declaration(line: &str) -> bool {
-    match keyword(line) {
-        // An indented `user COLUMN` is an option of a log.
-        Some("user") => line.starts_with("user") || line.contains('{'),
-        other => other.is_some(),
-    }
+    keyword(line).is_some_and(|keyword| {
+        // Indented, `user COLUMN` is an option of a log, and a lone keyword may be the first
+        // letters of a state's name.
+        line.starts_with(keyword)
+            || if keyword == "user" { line.contains('{') } else { line.trim() != keyword }
+    })
 }
 
 /// `root` is of the whole file.
@@ -134,21 +135,18 @@ impl Reader<'_> {
     /// Parses the header alone, then takes from the tree whatever entries are sound.
     fn add_damaged_block(&mut self, root: Node<'_>, block: &Block) {
         let Self { text, origin, .. } = *self;
-        let body =
-            Body { root, fragment: Fragment::whole(text).relative_to(origin), within: block.body };
+        let body = Body {
+            root,
+            fragment: Fragment::whole(text).relative_to(origin),
+            within: block.body,
+            is_closed: block.is_closed,
+        };
         let headers = ItemList { context: ("", "}"), ..DECLARATIONS };
-        let known_problems = self.lowered.problems.len();
         let error = headers.reparse(text, block.header, &mut |node, fragment| {
             self.add(node, fragment.relative_to(origin), Some(body));
         });
-        let Lowered { problems, may_lack_machines, .. } = &mut self.lowered;
-        *may_lack_machines |= error.is_some();
-        problems.extend(error.map(|error| error.relative_to(origin).into()));
-        if !block.is_closed && !problems[known_problems..].iter().any(|it| it.code == codes::SYNTAX)
-        {
-            let brace = Span::new(block.header.end() - 1 - origin, block.header.end() - origin);
-            problems.push(Problem::new(codes::SYNTAX, brace, "expected `}` to close this"));
-        }
+        self.lowered.may_lack_machines |= error.is_some();
+        self.lowered.problems.extend(error.map(|error| error.relative_to(origin).into()));
     }
 
     /// `body` takes the place of the node's own.

@@ -51,14 +51,17 @@ fn entry(lowering: &mut Lowering<'_>, node: Node<'_>) -> Option<Entry> {
     }))
 }
 
+/// A state and an input.
+type Pick = (usize, Box<str>);
+
 #[derive(Default)]
 struct Reader {
     states: Names,
     initial: Option<usize>,
     moves: Vec<(usize, UserMove)>,
     mentions: Vec<(Role, Named)>,
-    chances: FxHashMap<(usize, Box<str>), f64>,
-    targets: FxHashMap<(usize, Box<str>, Option<Box<str>>), usize>,
+    chances: FxHashMap<Pick, f64>,
+    targets: FxHashMap<(Pick, Option<Box<str>>), usize>,
     totals: FxHashMap<usize, f64>,
 }
 
@@ -110,7 +113,7 @@ impl Reader {
         if let Some(message) = self.check_chance(from, &user_move) {
             problems.push(Problem::new(codes::INVALID_CHANCE, place.span(line.chance.1), message));
         }
-        let key = (from, user_move.input.clone(), user_move.output.clone());
+        let key = ((from, user_move.input.clone()), user_move.output.clone());
         let first_target = *self.targets.entry(key).or_insert(to);
         if first_target != to {
             let target = wording::name(&self.states[first_target]);

@@ -43,7 +43,7 @@ fn a_half_typed_declaration_costs_only_itself() {
 
 #[test]
 fn a_half_typed_transition_costs_only_itself() {
-    for typed in prefixes("Shut -> Open: \"kick\" / creak / [1, 2]") {
+    for typed in prefixes("logged_in -> Open: \"kick\" / creak / [1, 2]") {
         for place in ["  initial", "  Open -> Open", "}"] {
             let machine = DOOR.replace(place, &format!("  {typed}\n{place}"));
             assert_neighbours_are_checked(&format!("{machine}{BEFORE}\n{AFTER}\n"));

@@ -1,92 +1,38 @@
-//! mscgen, and Xù's inline expressions.
+//! What the statements of a chart mean.
 
 use std::borrow::Cow;
 
 use indexmap::IndexSet;
 use tacit_engine::syntax::named_children;
-use tacit_engine::{Code, Db, Diagnostic, File, Shared, Span, codes as shared, names, wording};
+use tacit_engine::{Code, Diagnostic, File, Shared, codes as shared, names, wording};
 use tree_sitter::Node;
 
-use super::{Arrow, Branch, ChartText, MSCGEN_GRAMMAR};
 use crate::codes;
 use crate::model::{Block, Chart, Item, MAX_MESSAGES, Message};
+use crate::syntax::{Arrow, Branch, ChartText};
 
 const MAX_DEPTH: usize = 200;
 const BOXES: [&str; 4] = ["box", "rbox", "abox", "note"];
 
-#[derive(Debug)]
-pub struct ChartFile {
-    pub chart: ChartText,
-    /// Where findings about the chart as a whole go.
-    pub header: Span,
-    pub diagnostics: Vec<Diagnostic>,
-}
-
-/// Whether the first words, past comments, are `msc {` or `xu {`.
-pub fn opens_chart(text: &str) -> bool {
-    header(text).is_some()
-}
-
-fn header(text: &str) -> Option<Span> {
-    let rest = past_comments(text)?;
-    let word = ["msc", "xu"]
-        .into_iter()
-        .find(|it| rest.get(..it.len()).is_some_and(|start| start.eq_ignore_ascii_case(it)))?;
-    let start = text.len() - rest.len();
-    past_comments(&rest[word.len()..])?
-        .starts_with('{')
-        .then(|| Span::new(start, start + word.len()))
-}
-
-fn past_comments(mut text: &str) -> Option<&str> {
-    loop {
-        text = text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
-        text = match text.strip_prefix("/*") {
-            Some(comment) => comment.split_once("*/")?.1,
-            None if text.starts_with('#') || text.starts_with("//") => {
-                text.split_once(['\n', '\r'])?.1
-            }
-            None => return Some(text),
-        };
-    }
-}
-
-#[salsa::tracked(no_eq)]
-pub fn chart_file(db: &dyn Db, file: File) -> ChartFile {
-    let (text, tree) = (file.text(db), MSCGEN_GRAMMAR.tree(db, file));
+/// Reads error-free statements. `after_error` has those that follow a syntax error, if there is
+/// one. They may belong in a branch that the parser did not see, so only their names are checked.
+pub(super) fn read(
+    file: File,
+    text: &str,
+    statements: &[Node<'_>],
+    after_error: Option<&[Node<'_>]>,
+) -> (ChartText, Vec<Diagnostic>) {
     let mut reader =
         Reader { file, text, drawing: Drawing::default(), nesting: Nesting::default() };
-    let statements = top_level(tree.root_node());
-    // What follows a syntax error may belong in a branch that the parser did not see, so it is
-    // read for its names alone.
-    let sound = statements
-        .iter()
-        .take_while(|node| node.kind() == "statement" && !node.has_error())
-        .count();
-    let (before, after) = statements.split_at(sound);
-    reader.declare_entities(&statements);
-    let mut body = reader.sections(before.iter().copied(), None).concat();
-    if tree.root_node().has_error() {
-        let (context, start) = before.last().map_or(("", 0), |last| ("msc {", last.end_byte()));
-        let error = MSCGEN_GRAMMAR.first_error((context, ""), text, Span::new(start, text.len()));
-        reader.drawing.diagnostics.push(error.diagnostic(file));
+    reader.declare_entities(statements.iter().chain(after_error.unwrap_or_default()));
+    let mut body = reader.sections(statements.iter().copied(), None).concat();
+    if let Some(later) = after_error {
         reader.drawing.may_lack_entities = reader.drawing.entities.is_empty();
-        reader.sections(
-            after.iter().copied().filter(|it| it.kind() == "statement" && !it.has_error()),
-            None,
-        );
+        reader.sections(later.iter().copied(), None);
         body.push(Item::Unknown);
     }
     let Drawing { messages, arrows, branches, diagnostics, .. } = reader.drawing;
-    let chart = ChartText { model: Shared::new(Chart { messages, body }), arrows, branches };
-    ChartFile { chart, header: header(text).unwrap_or_default(), diagnostics }
-}
-
-/// The statements of a chart, and any damage between them.
-fn top_level(root: Node<'_>) -> Vec<Node<'_>> {
-    let mut cursor = root.walk();
-    let children = root.children(&mut cursor).skip_while(|child| child.kind() != "{").skip(1);
-    children.filter(|child| child.is_error() || !child.is_extra()).collect()
+    (ChartText { model: Shared::new(Chart { messages, body }), arrows, branches }, diagnostics)
 }
 
 #[derive(Default)]
@@ -123,10 +69,9 @@ impl<'a> Reader<'a> {
         self.drawing.diagnostics.push(Diagnostic::new(code, location, message));
     }
 
-    fn declare_entities(&mut self, statements: &[Node<'_>]) {
-        let sound = statements.iter().filter(|it| it.kind() == "statement" && !it.has_error());
+    fn declare_entities<'t>(&mut self, statements: impl Iterator<Item = &'t Node<'t>>) {
         let entities =
-            sound.flat_map(|&it| named_children(it)).filter(|item| item.kind() == "entity");
+            statements.flat_map(|&it| named_children(it)).filter(|item| item.kind() == "entity");
         for name in entities.filter_map(|entity| named_children(entity).next()) {
             self.drawing.entities.insert(names::unquote(self.text(name)));
         }

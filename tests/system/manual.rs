@@ -1,0 +1,43 @@
+//! Keeps the manual true.
+
+use tacit_engine::{Host, codes};
+
+use crate::support::{Project, repository};
+
+fn page(name: &str) -> String {
+    std::fs::read_to_string(repository().join("docs").join(name)).unwrap()
+}
+
+#[test]
+fn every_code_is_listed_with_its_level() {
+    let (host, page) =
+        (Host::new(&[&tacit_timed::Timed, &tacit_charts::Charts]), page("diagnostics.md"));
+    for code in codes::all(host.db()) {
+        assert!(
+            page.contains(&format!("| `{}` | {} |", code.name, code.default_severity.name())),
+            "{}",
+            code.name
+        );
+    }
+    assert_eq!(page.matches("\n| `").count(), codes::all(host.db()).count());
+}
+
+#[test]
+fn the_samples_check_without_errors() {
+    for (name, language, file) in [
+        ("specs.md", "tfsm", "sample.tfsm"),
+        ("coverage.md", "tfsm", "sample.tfsm"),
+        ("charts.md", "hmsc", "boiler/sample.hmsc"),
+        ("command-line.md", "toml", "tacit.toml"),
+    ] {
+        let (project, page) = (Project::example(""), page(name));
+        project.write("boiler/analysis.msc", "msc { a; }");
+        let fence = format!("```{language}\n");
+        let samples: String =
+            page.split(&fence).skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
+        assert!(!samples.is_empty(), "{name}");
+        project.write(file, samples);
+        let run = project.run(&["check", "--strict", file]);
+        assert_eq!(run.code, 0, "{name}: {}", run.stdout);
+    }
+}
