@@ -72,6 +72,7 @@ describe("a trusted folder", () => {
     const text = `invariant put_then_commit: ${invariants[0]}\ninvariant put_works: ${invariants[1]}\n`;
     workbench.write("review.tfsm", `machine Upload from "upload.dot"\n\n${text}`);
     return workbench.withFile("review.tfsm", "violation", async (page) => {
+      await page.setViewportSize({ width: 1360, height: 480 });
       await lens(page, /^Insert/).waitFor();
       await hover(page, await squiggleOn(page, "error", "put_works"), "This run breaks it");
     });

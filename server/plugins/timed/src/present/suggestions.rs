@@ -104,7 +104,10 @@ pub fn lenses(db: &dyn Db, file: File, jobs: &mut Jobs) -> Vec<Lens> {
     for_each_mined(db, &scope, jobs, |machine, mined| {
         let declared = &scope.machines[machine];
         let (span, subject) = if declared.file == file {
-            (declared.name_location().span, "Coverage".to_owned())
+            (
+                Span::empty(declared.declaration.span.start()).cover(declared.name_location().span),
+                "Coverage".to_owned(),
+            )
         } else {
             let import = scope.spec().imports.first().map_or(Span::default(), |import| import.span);
             (import, format!("Coverage of {}", wording::name(declared.name())))

@@ -21,31 +21,28 @@ fn bound(most: u64, weight: u32) -> impl Strategy<Value = Interval> + Clone {
 }
 
 pub fn machine() -> impl Strategy<Value = Machine> {
-    (1..=5_usize, prop_oneof![3 => Just(0.999), 2 => Just(0.8), 1 => Just(0.001)]).prop_flat_map(
-        |(states, timed)| {
-            let transition = (
-                0..states,
-                0..3_usize,
-                0..3_usize,
-                option::weighted(timed, interval(4)),
-                0..states,
-            );
-            vec(transition, 1..=3 * states + 1).prop_map(move |transitions| {
-                let mut builder = MachineBuilder::default();
-                for state in 0..states {
-                    builder.states.add(&format!("s{state}"));
-                }
-                for (input, output) in INPUTS.into_iter().zip(OUTPUTS) {
-                    builder.inputs.add(input);
-                    builder.outputs.add(output);
-                }
-                for &(from, input, output, time, to) in &transitions {
-                    builder.add(from, Label { input, output, time }, to, ());
-                }
-                builder.finish(transitions[0].0).0
-            })
-        },
-    )
+    let share_timed = prop_oneof![3 => Just(0.999), 2 => Just(0.8), 1 => Just(0.001)];
+    (1..=5_usize, share_timed, any::<bool>()).prop_flat_map(|(states, timed, is_exact)| {
+        // Exact times leave gaps between the durations of paths, which is the hard case.
+        let time = interval(5)
+            .prop_map(move |time| if is_exact { Interval::exactly(time.low) } else { time });
+        let transition =
+            (0..states, 0..3_usize, 0..3_usize, option::weighted(timed, time), 0..states);
+        vec(transition, 1..=3 * states + 1).prop_map(move |transitions| {
+            let mut builder = MachineBuilder::default();
+            for state in 0..states {
+                builder.states.add(&format!("s{state}"));
+            }
+            for (input, output) in INPUTS.into_iter().zip(OUTPUTS) {
+                builder.inputs.add(input);
+                builder.outputs.add(output);
+            }
+            for &(from, input, output, time, to) in &transitions {
+                builder.add(from, Label { input, output, time }, to, ());
+            }
+            builder.finish(transitions[0].0).0
+        })
+    })
 }
 
 fn pattern(names: [&'static str; 3]) -> impl Strategy<Value = Pattern> + Clone {
