@@ -13,6 +13,8 @@ pub(super) type MessageId = u32;
 pub(super) struct Group([u64; MAX_PARTICIPANTS / 64]);
 
 impl Group {
+    pub(super) const EVERYONE: Self = Self([u64::MAX; MAX_PARTICIPANTS / 64]);
+
     pub(super) fn with(mut self, participants: [Participant; 2]) -> Self {
         participants.into_iter().for_each(|it| self.0[usize::from(it / 64)] |= 1 << (it % 64));
         self
@@ -30,8 +32,16 @@ impl Group {
         Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
     }
 
-    pub(super) fn meets(self, other: Self) -> bool {
-        self.0.iter().zip(other.0).any(|(own, other)| own & other != 0)
+    pub(super) fn intersection(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] & other.0[word]))
+    }
+
+    pub(super) fn without(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] & !other.0[word]))
+    }
+
+    pub(super) fn members(self) -> impl Iterator<Item = Participant> {
+        (0..=Participant::MAX).filter(move |&participant| self.has(participant))
     }
 
     pub(super) fn is_subset(self, other: Self) -> bool {
@@ -48,6 +58,8 @@ pub(super) struct Alphabet {
     ends: Vec<[Participant; 2]>,
     /// For each chart, for each of its drawn messages.
     drawn: Vec<Vec<MessageId>>,
+    /// The messages from this one on start or wait for a lane, and are in no chart.
+    first_made_up: MessageId,
 }
 
 impl Alphabet {
@@ -62,7 +74,43 @@ impl Alphabet {
             .collect();
         let mut number = |name| participants.insert_full(name).0 as Participant;
         let ends = messages.iter().map(|message| message.participants().map(&mut number)).collect();
-        Self { participants: participants.len(), ends, drawn }
+        Self {
+            participants: participants.len(),
+            ends,
+            drawn,
+            first_made_up: messages.len() as MessageId,
+        }
+    }
+
+    pub(super) fn has_room_for(&self, participants: usize) -> bool {
+        self.participants + participants <= MAX_PARTICIPANTS
+    }
+
+    /// A new participant that takes a hub's place in some messages.
+    pub(super) fn add_lane(&mut self, hub: Participant, messages: &[MessageId]) -> Participant {
+        let lane = self.participants as Participant;
+        self.participants += 1;
+        for &message in messages {
+            let ends = &mut self.ends[message as usize];
+            *ends = ends.map(|end| if end == hub { lane } else { end });
+        }
+        lane
+    }
+
+    /// A new message, by the index that it gets in a chart.
+    pub(super) fn make_up(&mut self, chart: usize, ends: [Participant; 2]) -> usize {
+        self.drawn[chart].push(self.ends.len() as MessageId);
+        self.ends.push(ends);
+        self.drawn[chart].len() - 1
+    }
+
+    pub(super) fn is_real(&self, message: MessageId) -> bool {
+        message < self.first_made_up
+    }
+
+    /// The length of a trace, as users would count it.
+    pub(super) fn length(&self, trace: &[MessageId]) -> usize {
+        trace.iter().filter(|&&message| self.is_real(message)).count()
     }
 
     pub(super) fn messages(&self) -> usize {
@@ -104,6 +152,14 @@ impl Alphabet {
                 Item::Stop | Item::Unknown => {}
             }
         }
+    }
+
+    pub(super) fn participants_in(&self, chart: usize, block: &[Item]) -> Group {
+        let mut participants = Group::default();
+        self.for_each_in(chart, block, &mut |message| {
+            participants = participants.with(self.ends(message))
+        });
+        participants
     }
 
     /// For each message of a trace, whether a chain of messages leads from it to a participant.

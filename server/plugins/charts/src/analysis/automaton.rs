@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use tacit_engine::jobs::{Budget, Exhausted};
 
 use super::alphabet::{Alphabet, MessageId};
-use crate::model::{Site, System};
+use crate::model::{Block, Site, System};
 
 pub(super) type Node = u32;
 pub(super) type Edges = SmallVec<[Edge; 1]>;
@@ -35,10 +35,11 @@ pub(super) struct Automaton<'a> {
 impl<'a> Automaton<'a> {
     pub(super) fn new(
         system: &System,
+        bodies: &[Block],
         alphabet: &'a Alphabet,
         budget: &mut Budget,
     ) -> Result<Self, Exhausted> {
-        let (edges, start) = super::builder::build(system, alphabet, budget)?;
+        let (edges, start) = super::builder::build(system, bodies, alphabet, budget)?;
         let mut automaton = Self { alphabet, start, edges, roots: Vec::new() };
         automaton.roots = automaton.find_roots(budget)?;
         Ok(automaton)

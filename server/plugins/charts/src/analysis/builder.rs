@@ -12,9 +12,10 @@ use crate::model::{Block, Item, Site, System};
 /// What keeping an edge costs in units of budget, which thereby bounds memory too.
 const EDGE_COST: usize = 64;
 
-/// The edges from each node, and the node to start at.
+/// The edges from each node, and the node to start at. `bodies` stand in for the charts' own.
 pub(super) fn build(
     system: &System,
+    bodies: &[Block],
     alphabet: &Alphabet,
     budget: &mut Budget,
 ) -> Result<(Vec<Edges>, Node), Exhausted> {
@@ -22,9 +23,9 @@ pub(super) fn build(
     let edges = vec![Edges::new(); system.charts.len()];
     let mut builder = Builder { alphabet, edges, budget, chart: 0, exit: 0 };
     let entries = |charts: &[usize]| charts.iter().map(|&chart| chart as Node).collect();
-    for (index, chart) in system.charts.iter().enumerate() {
+    for (index, body) in bodies.iter().enumerate() {
         (builder.chart, builder.exit) = (index, builder.fork(entries(&system.successors[index]))?);
-        let to = builder.block(&chart.body, builder.exit)?;
+        let to = builder.block(body, builder.exit)?;
         builder.edges[index].push(Edge { label: Label::Silent, to });
     }
     let start = builder.fork(entries(&system.starts))?;
@@ -95,11 +96,10 @@ impl Builder<'_> {
     fn overlapping<'b>(&self, branches: &'b [Block]) -> Vec<Vec<&'b Block>> {
         let mut groups = Vec::<(Group, Vec<&Block>)>::new();
         for branch in branches {
-            let mut participants = Group::default();
-            let add = &mut |message| participants = participants.with(self.alphabet.ends(message));
-            self.alphabet.for_each_in(self.chart, branch, add);
+            let participants = self.alphabet.participants_in(self.chart, branch);
             let mut joined = (participants, Vec::new());
-            for (others, members) in groups.extract_if(.., |(others, _)| others.meets(participants))
+            for (others, members) in
+                groups.extract_if(.., |(others, _)| others.intersection(participants).count() > 0)
             {
                 joined.0 = joined.0.union(others);
                 joined.1.extend(members);

@@ -15,6 +15,7 @@ mod alphabet;
 mod automaton;
 mod builder;
 mod explanation;
+mod lanes;
 mod rivals;
 mod shortcut;
 mod suspects;
@@ -67,19 +68,21 @@ pub struct Belief {
 }
 
 pub fn implied_scenarios(system: &System, budget: &mut Budget) -> Scenarios {
-    let alphabet = Alphabet::new(system);
+    let mut alphabet = Alphabet::new(system);
     if shortcut::leaves_no_choice(system, &alphabet) {
         return Scenarios::default();
     }
     let out_of_budget = Scenarios { found: Vec::new(), undecided_beyond: Some(0), ran_out: true };
-    let automaton = Automaton::new(system, &alphabet, budget);
+    let bodies = lanes::with_lanes(system, &mut alphabet);
+    let automaton = Automaton::new(system, &bodies, &alphabet, budget);
     automaton.and_then(|automaton| search(&automaton, budget)).unwrap_or(out_of_budget)
 }
 
 fn search(automaton: &Automaton<'_>, budget: &mut Budget) -> Result<Scenarios, Exhausted> {
     let mut views = Views::new(automaton);
     let mut by_pair = BTreeMap::<[Participant; 2], Vec<MessageId>>::new();
-    for message in suspects::suspects(&mut views, budget) {
+    let suspects = suspects::suspects(&mut views, budget);
+    for message in suspects.into_iter().filter(|&it| automaton.alphabet.is_real(it)) {
         let [from, to] = automaton.alphabet.ends(message);
         by_pair.entry([from.min(to), from.max(to)]).or_default().push(message);
     }
@@ -98,7 +101,7 @@ fn search(automaton: &Automaton<'_>, budget: &mut Budget) -> Result<Scenarios, E
             let shrunk =
                 budget.with_share(SHARE, |budget| explanation::shrink(automaton, witness, budget));
             case.ran_out |= shrunk.is_err();
-            case.wanted.insert(message, witness.len());
+            case.wanted.insert(message, automaton.alphabet.length(witness));
         }
         let depth = case.search(Holding::Anyone, &mut views, budget);
         if case.wanted.keys().any(|message| !case.witnesses.contains_key(message)) {
@@ -139,7 +142,7 @@ impl Case {
             for (message, witness) in witnesses {
                 // After a false alarm there may be a shorter one, which matters to the second search.
                 if holding == Holding::Anyone && false_alarms.contains(&message) {
-                    self.wanted.insert(message, witness.len());
+                    self.wanted.insert(message, views.automaton.alphabet.length(&witness));
                 } else {
                     self.wanted.remove(&message);
                 }
@@ -162,21 +165,25 @@ fn describe(
     budget: &mut Budget,
 ) -> Result<Option<Scenario>, Exhausted> {
     let Some((&last, before)) = witness.split_last() else { return Ok(None) };
-    let Explanation::Path(specified) = explain(automaton, before, budget)? else { return Ok(None) };
+    let Explanation::Path(mut specified) = explain(automaton, before, budget)? else {
+        return Ok(None);
+    };
     let mut participants = automaton.alphabet.ends(last).to_vec();
     participants.dedup();
+    let is_real = |site: &Site| automaton.alphabet.is_real(automaton.alphabet.at(*site));
     let mut beliefs = Vec::new();
     for participant in participants {
         let (site, mut assumed) = views.way_to(participant, before, last, budget)?;
         let is_known = automaton.alphabet.known_to(participant, before);
         let unseen =
             specified.iter().zip(is_known).filter(|(_, is_known)| !is_known).map(|(site, _)| *site);
-        let unseen: Vec<_> = unseen.collect();
+        let unseen: Vec<_> = unseen.filter(is_real).collect();
         // What has really happened was not taken for granted in vain.
         let happened: FxHashSet<_> = unseen.iter().collect();
-        assumed.retain(|site| !happened.contains(site));
+        assumed.retain(|site| is_real(site) && !happened.contains(site));
         beliefs.push(Belief { site, assumed, unseen });
     }
+    specified.retain(is_real);
     Ok(Some(Scenario { specified, beliefs }))
 }
 

@@ -72,6 +72,45 @@ fn system<B: Strategy<Value = Block>>(
     })
 }
 
+/// A `par` around P0, among other charts. Most labels are unique, so that it often gets lanes.
+fn fan_out() -> impl Strategy<Value = System> {
+    let drawn = vec((0..5_u8, 0..5_u8, any::<bool>(), prop::bool::weighted(0.9)), 10);
+    (drawn, any::<[bool; 3]>(), vec(vec(0..3_usize, 0..=2), 3), 0..3_usize).prop_map(
+        |(drawn, shape, successors, start)| {
+            let message =
+                |(index, &(peer, other, is_sent, is_unique)): (usize, &(u8, u8, bool, bool))| {
+                    let [peer, other] =
+                        [peer, if [0, 1, 3, 4].contains(&index) { 0 } else { other }]
+                            .map(|it| format!("P{it}"));
+                    let label = if is_unique { index.to_string() } else { String::new() };
+                    if is_sent {
+                        Message::new(&other, &peer, &label)
+                    } else {
+                        Message::new(&peer, &other, &label)
+                    }
+                };
+            let messages: Vec<_> = drawn.iter().enumerate().map(message).collect();
+            let items =
+                |indices: &[usize]| Block::from_iter(indices.iter().copied().map(Item::Message));
+            let second = if shape[0] {
+                vec![Item::Choice(vec![items(&[3]), items(&[4, 5])])]
+            } else {
+                items(&[3, 5])
+            };
+            let par = vec![Item::Par(vec![items(&[1, 2]), second])];
+            let main =
+                [items(&[0][..usize::from(shape[1])]), par, items(&[6][..usize::from(shape[2])])]
+                    .concat();
+            let chart = |body| Shared::new(Chart { messages: messages.clone(), body });
+            System {
+                charts: [main, items(&[7]), items(&[8, 9])].map(chart).into(),
+                starts: vec![start],
+                successors,
+            }
+        },
+    )
+}
+
 fn assert_agrees_with_twin(system: &System, scenarios: &Scenarios) {
     let mut lengths = BTreeMap::new();
     for scenario in &scenarios.found {
@@ -103,6 +142,11 @@ proptest! {
     fn nested_pars_agree_too(fixed in system(parallel_block, 1), branching in system(parallel_block, 2)) {
         assert_agrees_with_twin(&fixed, &scenarios(&fixed));
         assert_agrees_with_twin(&branching, &scenarios(&branching));
+    }
+
+    #[test]
+    fn fan_outs_agree_too(system in fan_out()) {
+        assert_agrees_with_twin(&system, &scenarios(&system));
     }
 
     #[test]
@@ -210,4 +254,27 @@ fn an_outer_branch_can_come_between_two_inner_ones() {
         vec![Item::Choice(vec![vec![outer], Vec::new()])]
     });
     assert_eq!(scenarios(&system), Scenarios::default());
+}
+
+#[test]
+fn a_wide_fan_out_among_choices_is_decided() {
+    for (last_sender, expected) in [("Hub", &[][..]), ("Other", &[83, 83])] {
+        let system = one_chart(|send| {
+            let request = send("Client", "Hub", "request");
+            let call = |worker: String| {
+                let answers = ["done", "failed"].map(|label| vec![send(&worker, "Hub", label)]);
+                vec![send("Hub", &worker, "do"), Item::Choice(answers.into())]
+            };
+            let par = Item::Par((0..40).map(|worker| format!("W{worker}")).map(call).collect());
+            let replies =
+                vec![vec![send("Hub", "Client", "yes")], vec![send(last_sender, "Log", "no")]];
+            vec![request, par, Item::Choice(replies)]
+        });
+        let scenarios = scenarios(&system);
+        assert_eq!(
+            Vec::from_iter(scenarios.found.iter().map(|it| witness(&system, it).len())),
+            expected
+        );
+        assert_eq!(scenarios.undecided_beyond, None);
+    }
 }

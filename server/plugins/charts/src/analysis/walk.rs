@@ -139,7 +139,9 @@ impl<'a, 'b> Walk<'a, 'b> {
             let ends = automaton.alphabet.ends(message);
             let must_wait = held.has_either(ends);
             if !must_wait {
-                longer
+                let queue =
+                    if automaton.alphabet.is_real(message) { &mut *longer } else { &mut *same };
+                queue
                     .push_back((self.after(moved, message, budget)?, Some((index, Some(message)))));
             }
             let may_wait = self.holding == Holding::Anyone
