@@ -41,6 +41,14 @@ impl Client {
     }
 
     pub fn initialized_with(params: Value) -> Self {
+        let mut client = Self::uninitialized();
+        client.is_utf8 =
+            client.request("initialize", params)["capabilities"]["positionEncoding"] == "utf-8";
+        client.notify("initialized", json!({}));
+        client
+    }
+
+    pub fn uninitialized() -> Self {
         let mut command = Command::new(super::TACIT);
         let mut server = command
             .args(["lsp", "--stdio"])
@@ -54,12 +62,7 @@ impl Client {
             std::iter::from_fn(|| read_message(&mut output)).try_for_each(|it| sender.send(it))
         });
         let (documents, published, received) = Default::default();
-        let mut client =
-            Self { server, messages, next_id: 0, is_utf8: false, documents, published, received };
-        client.is_utf8 =
-            client.request("initialize", params)["capabilities"]["positionEncoding"] == "utf-8";
-        client.notify("initialized", json!({}));
-        client
+        Self { server, messages, next_id: 0, is_utf8: false, documents, published, received }
     }
 
     pub fn send_raw(&mut self, body: &[u8]) {
@@ -69,7 +72,6 @@ impl Client {
 
     fn send(&mut self, mut message: Value) {
         message["jsonrpc"] = "2.0".into();
-        message.as_object_mut().unwrap().retain(|key, value| key != "params" || !value.is_null());
         self.send_raw(message.to_string().as_bytes());
     }
 

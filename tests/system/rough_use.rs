@@ -114,6 +114,21 @@ fn malformed_messages_cost_no_more_than_themselves() {
     client.expect_codes(uri, &["invariant-violated"]);
 }
 
+#[test]
+fn a_careless_client_is_understood() {
+    let (project, mut client) = (Project::new(&[]), Client::uninitialized());
+    let uri = project.uri("[id]/a b.tfsm");
+    client.ask("initialize", json!({ "capabilities": {} }));
+    client.notify("initialized", json!({}));
+    client.open(
+        &uri.replace("%5B", "[").replace("%5D", "]").replace("%20", " "),
+        "tfsm",
+        &format!("{LAMP}{WRONG}"),
+    );
+    client.expect_codes(&uri, &["invariant-violated"]);
+    assert_eq!(client.request("shutdown", json!({})), Value::Null);
+}
+
 #[cfg(unix)]
 #[test]
 fn only_regular_files_are_read() {

@@ -1,14 +1,15 @@
 //! Whole messages on standard input and output, on the way to and from the transport library.
 //!
-//! On the way in, malformed ones are dropped, because the library stops reading at the first. On
-//! the way out, the library shares the stream with diagnostics that are already serialised.
+//! The library shares the output with diagnostics that are already serialised.
 
 use std::io::{self, Write};
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
-use tower_lsp_server::jsonrpc::{Request, Response};
+use tokio::sync::Notify;
+
+use crate::repair::repaired;
 
 pub(crate) const PIPE_BYTES: usize = 1 << 16;
 
@@ -40,27 +41,32 @@ impl Output {
     }
 
     /// Sends on what the library writes, and ends the output when that ends.
-    pub(crate) async fn forward(self, messages: impl AsyncRead + Unpin) {
+    pub(crate) async fn forward(self, messages: impl AsyncRead + Unpin, has_spoken: Arc<Notify>) {
         let mut messages = BufReader::new(messages);
         while let Ok(Some(body)) = next_body(&mut messages).await {
             self.send(body);
+            has_spoken.notify_waiters();
         }
         self.0.send(None).ok();
     }
 }
 
-pub(crate) async fn forward_well_formed(
+pub(crate) async fn forward_input(
     input: impl AsyncRead + Unpin,
-    mut output: impl AsyncWrite + Unpin,
+    mut library: impl AsyncWrite + Unpin,
+    has_spoken: Arc<Notify>,
 ) -> io::Result<()> {
     let mut input = BufReader::with_capacity(PIPE_BYTES, input);
     while let Some(body) = next_body(&mut input).await? {
-        let body = String::from_utf8_lossy(&body);
-        match serde_json::from_str::<Request>(&body) {
-            Err(error) if serde_json::from_str::<Response>(&body).is_err() => {
-                eprintln!("tacit: ignored a malformed message: {error}");
-            }
-            _ => output.write_all((header(body.as_bytes()) + &body).as_bytes()).await?,
+        let report = |error: &_| eprintln!("tacit: ignored a malformed message: {error}");
+        let Ok(message) = repaired(&body).inspect_err(report) else { continue };
+        let (body, answered) = (message.to_string(), has_spoken.notified());
+        library.write_all((header(body.as_bytes()) + &body).as_bytes()).await?;
+        // The library drops whatever comes before its answer to this.
+        if message["method"] == "initialize"
+            && (message["id"].is_i64() || message["id"].is_string())
+        {
+            answered.await;
         }
     }
     Ok(())

@@ -9,6 +9,7 @@ mod documents;
 mod framing;
 mod outbox;
 mod publish;
+mod repair;
 mod requests;
 mod session;
 mod to_proto;
@@ -38,10 +39,11 @@ pub fn serve(plugins: &'static [&'static dyn Plugin]) -> std::io::Result<ExitCod
         });
         let [(incoming, to_server), (outgoing, from_server)] =
             [(); 2].map(|()| tokio::io::duplex(framing::PIPE_BYTES));
-        tokio::spawn(framing::forward_well_formed(tokio::io::stdin(), to_server));
+        let has_spoken = Arc::<tokio::sync::Notify>::default();
+        tokio::spawn(framing::forward_input(tokio::io::stdin(), to_server, has_spoken.clone()));
         let server =
             Server::new(incoming, from_server, socket).concurrency_level(MAX_CONCURRENT_MESSAGES);
-        tokio::join!(server.serve(service), output.forward(outgoing));
+        tokio::join!(server.serve(service), output.forward(outgoing, has_spoken));
     });
     writer.join().ok();
     // A thread may still be blocked on standard input.
