@@ -22,10 +22,23 @@ async function squiggleOn(page, severity, text) {
   return [mark.x + mark.width / 2, mark.y + mark.height / 2];
 }
 
-async function hover(page, point, text) {
-  await page.mouse.move(...point, { steps: 3 });
-  await page.locator(".monaco-hover", { hasText: text }).waitFor();
+/** The workbench drops a hover or a menu while its extensions start, so a gesture may need repeating. */
+async function repeatedly(gesture) {
+  for (let triesLeft = 8; ; triesLeft--) {
+    try {
+      return await gesture({ timeout: 5000 });
+    } catch (error) {
+      if (triesLeft === 0) throw error;
+    }
+  }
 }
+
+const hoverOverSquiggle = (page, severity, lineText, hoverText) =>
+  repeatedly(async (briefly) => {
+    await page.mouse.move(0, 0);
+    await page.mouse.move(...(await squiggleOn(page, severity, lineText)), { steps: 3 });
+    await page.locator(".monaco-hover", { hasText: hoverText }).waitFor(briefly);
+  });
 
 /** Highlighting splits a line into spans of several colours. */
 async function expectColours(page, text) {
@@ -44,14 +57,15 @@ describe("a trusted folder", () => {
       await line(page, "no_empty_commit").click();
       await page.keyboard.press("Control+End");
       await page.keyboard.insertText('\ninvariant put_works: OPEN, COMMIT, PUT -> {"202 Accepted"}');
-      const point = await squiggleOn(page, "error", "put_works");
-
-      await page.mouse.click(...point);
-      await page.locator(".lightBulbWidget, [class*=codicon-gutter-lightbulb]").first().waitFor();
-      await page.keyboard.press("Control+.");
-      await page.locator(".action-widget", { hasText: "404 Not Found" }).waitFor();
-      await page.keyboard.press("Enter");
-      await line(page, '{"202 Accepted", "404 Not Found"}').waitFor();
+      await repeatedly(async (briefly) => {
+        await page.keyboard.press("Escape");
+        await page.mouse.click(...(await squiggleOn(page, "error", "put_works")));
+        await page.locator(".lightBulbWidget, [class*=codicon-gutter-lightbulb]").first().waitFor(briefly);
+        await page.keyboard.press("Control+.");
+        await page.locator(".action-widget", { hasText: 'Add `"404 Not Found"`' }).waitFor(briefly);
+        await page.keyboard.press("Enter");
+        await line(page, '{"202 Accepted", "404 Not Found"}').waitFor(briefly);
+      });
       await page.locator(".squiggly-error").waitFor({ state: "detached" });
     }));
 
@@ -60,7 +74,8 @@ describe("a trusted folder", () => {
     return workbench.withFile("new.tfsm", "inserted", async (page) => {
       assert.equal(await coverage(page), 0);
       const gain = Number((await lens(page, /^Insert/).textContent()).match(/\+(\d+)%/)[1]);
-      await lens(page, /^Insert/).click();
+      // While extensions start, VS Code may show a lens as plain text that cannot be clicked.
+      await lens(page, /^Insert/).and(page.locator("a")).click();
       await line(page, /^invariant/).waitFor();
       assert.ok(gain > 0);
       assert.equal(await coverage(page, 0), gain);
@@ -74,7 +89,7 @@ describe("a trusted folder", () => {
     return workbench.withFile("review.tfsm", "violation", async (page) => {
       await page.setViewportSize({ width: 1360, height: 480 });
       await lens(page, /^Insert/).waitFor();
-      await hover(page, await squiggleOn(page, "error", "put_works"), "This run breaks it");
+      await hoverOverSquiggle(page, "error", "put_works", "This run breaks it");
     });
   });
 
@@ -82,7 +97,7 @@ describe("a trusted folder", () => {
     test(`the boiler's warning is on \`${label}\` in ${chart}.msc`, () =>
       workbench.withFile(`boiler/${chart}.msc`, chart, async (page) => {
         await expectColours(page, `label="${label}"`);
-        await hover(page, await squiggleOn(page, "warning", `label="${label}"`), "believes the run has reached");
+        await hoverOverSquiggle(page, "warning", `label="${label}"`, "believes the run has reached");
       }));
   }
 

@@ -190,7 +190,7 @@ fn a_half_typed_declaration_costs_only_itself() {
 #[test]
 fn a_spent_budget_is_undecided_and_says_how_far_it_got() {
     let calls: String = (0..20).map(|n| format!("a -> b [label=m{n}]; ---;")).collect();
-    let body = format!("a par b {{ {calls} }}; a opt b {{ a -> b; }};");
+    let body = format!("a loop b {{ a par b {{ {calls} }}; }};");
     let mut fixture = project(&format!(
         "//- c.xu\nmsc {{ a, b; {body} }}\n//- tacit.toml\nbudgets.scenarios = 100000"
     ));
