@@ -14,6 +14,8 @@ pub(crate) struct Document {
     pub(crate) version: i32,
     /// The titles of the lenses on screen. `None` until the client first asks for them.
     pub(crate) shown_lenses: Option<Vec<String>>,
+    /// Whether the client has ever asked for lenses or refactorings.
+    pub(crate) is_assisted: bool,
     language_id: String,
     rope: Rope,
     tree: Option<Tree>,
@@ -27,6 +29,7 @@ impl Document {
             file,
             version: item.version,
             shown_lenses: None,
+            is_assisted: false,
             language_id: item.language_id,
             rope: Rope::from_str(&item.text),
             tree: None,

@@ -67,6 +67,11 @@ impl Request {
         }
     }
 
+    pub(crate) fn wants_assistance_with(&self, document: &Document) -> bool {
+        self.uri == document.uri
+            && !matches!(&self.question, Question::Actions(question, _) if !question.wants(&CodeActionKind::REFACTOR))
+    }
+
     fn is_about_lenses_of(&self, document: &Document) -> bool {
         self.uri == document.uri && !matches!(self.question, Question::Actions(..))
     }
@@ -75,15 +80,15 @@ impl Request {
 /// What is known of a document's lenses after a round of answers.
 pub(crate) struct Lenses {
     was_asked: bool,
-    /// `None` while they wait for a job, or if the client has never asked for them.
+    /// `None` while they wait for a job, or if the document is not assisted.
     ready: Option<Vec<Lens>>,
 }
 
 impl Lenses {
-    /// Lenses stay wanted once asked for. Clients cancel and repeat their request as the user
-    /// types, and that must not restart the job behind it.
+    /// The jobs behind lenses and refactorings stay wanted once either has been asked for. Clients
+    /// cancel and repeat their requests as the user types, and that must not restart a job.
     fn of(converter: Converter<'_>, document: &Document, was_asked: bool, jobs: &mut Jobs) -> Self {
-        if !was_asked && document.shown_lenses.is_none() {
+        if !document.is_assisted {
             return Self { was_asked, ready: None };
         }
         let mut own_jobs = Jobs::default();
@@ -97,7 +102,7 @@ impl Lenses {
         if self.was_asked {
             document.shown_lenses.get_or_insert_default();
         }
-        let Some(lenses) = self.ready else { return };
+        let Some(lenses) = self.ready.filter(|_| document.shown_lenses.is_some()) else { return };
         let titles = Some(lenses.into_iter().map(|lens| lens.title).collect());
         if !self.was_asked && titles != document.shown_lenses {
             outbox.refresh_lenses();

@@ -141,6 +141,9 @@ impl Session {
             Event::Changed(params) => self.change(&params),
             Event::Closed(uri) => self.close(&uri),
             Event::Asked(request) => {
+                for document in &mut self.documents {
+                    document.is_assisted |= request.wants_assistance_with(document);
+                }
                 self.waiting.push(*request);
                 false
             }
