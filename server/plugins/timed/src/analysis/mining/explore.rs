@@ -12,7 +12,7 @@ use super::premise::{Guard, Part, Premise};
 use super::regions::RegionId;
 use crate::model::InputId;
 
-// On learnt models of real protocols, tripling or halving these moves coverage by under a point.
+// Guesses. On learnt models of real protocols, mean coverage hardly moved with effort or breadth.
 const BASE_EFFORT: usize = 6_000_000;
 const EFFORT_PER_TRANSITION: usize = 1000;
 const MAX_EFFORT: usize = 100_000_000;
