@@ -129,6 +129,7 @@ end
 local passed, failed = 0, 0
 for name, test in vim.spairs(tests) do
   local is_ok, problem = pcall(test)
+  vim.cmd("%bwipeout!")
   io.stdout:write(("%s ... %s\n"):format(name, is_ok and "ok" or "FAILED\n" .. problem))
   passed, failed = passed + (is_ok and 1 or 0), failed + (is_ok and 0 or 1)
 end
