@@ -55,11 +55,13 @@ impl Watcher {
     /// A folder that does not exist yet is watched for from the nearest one that does.
     fn watch(&mut self, folder: &Path) {
         let Some(watcher) = &mut self.watcher else { return };
-        if let Some(existing) = folder.ancestors().find(|above| above.is_dir())
+        // A nearer one may appear just before the watch begins, and would raise no event.
+        while let Some(existing) = folder.ancestors().find(|above| above.is_dir())
             && self.folders.insert(existing.to_owned())
-            && let Err(error) = watcher.watch(existing, RecursiveMode::NonRecursive)
         {
-            eprintln!("tacit: cannot watch `{}`: {error}", existing.display());
+            if let Err(error) = watcher.watch(existing, RecursiveMode::NonRecursive) {
+                eprintln!("tacit: cannot watch `{}`: {error}", existing.display());
+            }
         }
     }
 }
