@@ -19,6 +19,8 @@ pub enum Format {
 pub enum Outcome {
     /// Nothing is wrong. The text goes to standard output.
     Done(String),
+    /// What to print. It tells of something wrong with what was checked.
+    Faults(String),
     /// The command could not do its job, because its input has these errors.
     Broken(Vec<Diagnostic>),
 }

@@ -49,6 +49,9 @@ fn run(matches: &ArgMatches) -> anyhow::Result<ExitCode> {
             Outcome::Done(text) => {
                 output::print(std::io::stdout(), &text).map(|()| ExitCode::SUCCESS)
             }
+            Outcome::Faults(text) => {
+                output::print(std::io::stdout(), &text).map(|()| ExitCode::from(FOUND_FAULTS))
+            }
             Outcome::Broken(errors) => {
                 anstream::eprint!("{}", output::text(host.db(), &errors, &output::Paths::new(&[])));
                 Ok(ExitCode::from(FAILED))
