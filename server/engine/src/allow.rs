@@ -49,12 +49,22 @@ pub(crate) fn allowances(db: &dyn Db, file: File) -> Allowances {
             let directive = rest[MARKER.len()..].trim_start();
             allowances.everywhere.extend(codes_after("allow-file(", directive));
 
-            let is_only_comment = |line: &usize| {
-                comment_start(index.line_text(*line).trim_start(), markers) == Some(0)
+            let opens_with_comment = |line: &usize| {
+                // Markdown may have the line in a quotation.
+                let text = index
+                    .line_text(*line)
+                    .trim_start_matches(|c: char| c.is_whitespace() || c == '>');
+                comment_start(text, markers) == Some(0)
             };
             for code in codes_after("allow(", directive) {
-                let target = (line..).find(|line| !is_only_comment(line)).unwrap_or(line);
-                allowances.on_lines.insert((target, code));
+                // Code may follow a comment on its line, so each line on the way counts.
+                for line in line.. {
+                    if !allowances.on_lines.insert((line, code.clone()))
+                        || !opens_with_comment(&line)
+                    {
+                        break;
+                    }
+                }
             }
         }
     }

@@ -31,6 +31,11 @@ pub fn all(db: &dyn Db) -> impl Iterator<Item = &'static Code> {
     SHARED.iter().chain(db.plugins().iter().flat_map(|plugin| plugin.codes()))
 }
 
+/// Whether the settings for a file give a code a level, or switch it off. `None` if they do neither.
+pub fn is_switched_on(db: &dyn Db, file: File, code: Code) -> Option<bool> {
+    crate::settings::settings(db, file).level(code.name).map(|level| level.is_some())
+}
+
 /// An undefined name, with its nearest spelling (see [`names::nearest`]) as the fix.
 pub fn unknown_name(location: Location, problem: &str, nearest: Option<&str>) -> Diagnostic {
     let Some(nearest) = nearest.map(names::spell) else {

@@ -36,6 +36,6 @@ pub use host::Host;
 pub use lines::{LineColumn, LineIndex, Unit, line_index};
 pub use plugin::{Language, Plugin, Region, Report, Source};
 pub use project::{files_under, owners};
-pub use settings::BudgetSetting;
+pub use settings::{BudgetSetting, OptionSetting};
 pub use shared::Shared;
 pub use span::{Location, Span};

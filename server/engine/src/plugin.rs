@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::command::Outcome;
 use crate::jobs::Jobs;
 use crate::syntax::Grammar;
-use crate::{Action, BudgetSetting, Code, Db, Diagnostic, File, Host, Lens, Span};
+use crate::{Action, BudgetSetting, Code, Db, Diagnostic, File, Host, Lens, OptionSetting, Span};
 
 /// A family of notations and their analyses.
 ///
@@ -17,6 +17,10 @@ pub trait Plugin: Sync {
     fn codes(&self) -> &'static [Code];
 
     fn budgets(&self) -> &'static [BudgetSetting] {
+        &[]
+    }
+
+    fn options(&self) -> &'static [OptionSetting] {
         &[]
     }
 

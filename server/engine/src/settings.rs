@@ -1,4 +1,4 @@
-//! `tacit.toml`: levels of codes, excluded paths and budgets. The nearest one above a file counts.
+//! `tacit.toml`: levels of codes, excluded paths, budgets and options. The nearest one above a file counts.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -7,7 +7,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::{Db, Diagnostic, File, ReadError, Severity, Span, codes, names};
+use crate::{Db, Diagnostic, File, ReadError, Severity, Span, codes, names, wording};
 
 const FILE_NAME: &str = "tacit.toml";
 
@@ -24,8 +24,23 @@ impl BudgetSetting {
     }
 }
 
+/// A top-level key that takes one of a few words.
+#[derive(Clone, Copy, Debug)]
+pub struct OptionSetting {
+    pub name: &'static str,
+    /// The first is the default.
+    pub values: &'static [&'static str],
+}
+
+impl OptionSetting {
+    pub fn value_for(self, db: &dyn Db, file: File) -> &'static str {
+        settings(db, file).options.get(self.name).unwrap_or(&self.values[0])
+    }
+}
+
+const SHARED_KEYS: [&str; 3] = ["exclude", "levels", "budgets"];
+
 #[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
 struct Written {
     #[serde(default)]
     exclude: Vec<Spanned<String>>,
@@ -50,6 +65,7 @@ pub(crate) struct Settings {
     excluded: Option<Gitignore>,
     levels: BTreeMap<String, Level>,
     budgets: BTreeMap<String, u64>,
+    options: BTreeMap<&'static str, &'static str>,
     problems: Vec<(Span, String)>,
 }
 
@@ -61,6 +77,7 @@ impl Settings {
             excluded: None,
             levels: BTreeMap::new(),
             budgets: BTreeMap::new(),
+            options: BTreeMap::new(),
             problems: Vec::new(),
         }
     }
@@ -95,6 +112,28 @@ impl Settings {
             self.problems.push((key.span().into(), message));
         }
         entries
+    }
+
+    fn read_options(
+        &mut self,
+        keys: BTreeMap<Spanned<String>, toml::Value>,
+        options: &[&OptionSetting],
+    ) {
+        let known: Vec<_> = options.iter().map(|option| option.name).chain(SHARED_KEYS).collect();
+        let keys = keys.into_iter().map(|(key, value)| (key.clone(), (key.span(), value)));
+        let keys = self.known_entries("setting", keys.collect(), &known);
+        for option in options {
+            let Some((span, written)) = keys.get(option.name) else { continue };
+            match option.values.iter().find(|&&value| written.as_str() == Some(value)) {
+                Some(value) => _ = self.options.insert(option.name, value),
+                None => {
+                    let values =
+                        wording::list(option.values.iter().map(|it| names::quote(it)), "or");
+                    self.problems
+                        .push((span.clone().into(), format!("`{}` must be {values}", option.name)));
+                }
+            }
+        }
     }
 }
 
@@ -146,6 +185,9 @@ fn parsed_settings(db: &dyn Db, file: File) -> Settings {
     let budgets = db.plugins().iter().flat_map(|plugin| plugin.budgets());
     let budgets: Vec<_> = budgets.map(|budget| budget.name).collect();
     settings.budgets = settings.known_entries("budget", written.budgets, &budgets);
+
+    let options: Vec<_> = db.plugins().iter().flat_map(|plugin| plugin.options()).collect();
+    settings.read_options(toml::from_str(file.text(db)).unwrap_or_default(), &options);
 
     let mut excluded = GitignoreBuilder::new(file.folder(db));
     for pattern in written.exclude {

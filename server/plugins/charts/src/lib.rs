@@ -1,7 +1,7 @@
-//! Sequence charts and their implied scenarios: mscgen and Xù, and `.hmsc` graphs that wire them up.
+//! Sequence charts in mscgen, Z.120, Mermaid, PlantUML and LTSA, and `.hmsc` graphs that wire them up.
 //!
 //! Data flows one way: [`syntax`] lowers every notation to the one [`model`], [`analysis`] searches
-//! it, [`queries`] memoises that, and [`present`] puts it in words.
+//! it, [`queries`] memoises that, and [`present`] puts it in words, with edits from [`write`].
 
 mod analysis;
 mod codes;
@@ -9,24 +9,19 @@ mod model;
 mod present;
 mod queries;
 mod syntax;
+mod write;
 
-use tacit_engine::{BudgetSetting, Code, Db, File, Language, Plugin, Region, Report, Source};
-
-use crate::syntax::{HMSC, MSCGEN};
+use tacit_engine::jobs::Jobs;
+use tacit_engine::{
+    Action, BudgetSetting, Code, Db, File, Language, OptionSetting, Plugin, Region, Report, Source,
+    Span,
+};
 
 pub struct Charts;
 
-static LANGUAGES: [&Language; 2] = [&HMSC, &MSCGEN];
-
-fn language_of(source: Source<'_>) -> Option<&'static Language> {
-    // Other notations use `.msc` too.
-    let is_mscgen = || source.is_named_as(&MSCGEN) && syntax::mscgen::opens_chart(source.text);
-    if source.is_named_as(&HMSC) { Some(&HMSC) } else { is_mscgen().then_some(&MSCGEN) }
-}
-
 impl Plugin for Charts {
     fn languages(&self) -> &'static [&'static Language] {
-        &LANGUAGES
+        &syntax::LANGUAGES
     }
 
     fn codes(&self) -> &'static [Code] {
@@ -37,8 +32,17 @@ impl Plugin for Charts {
         &[queries::SCENARIO_BUDGET]
     }
 
+    fn options(&self) -> &'static [OptionSetting] {
+        &[queries::CHANNELS]
+    }
+
     fn claim(&self, source: Source<'_>) -> Vec<Region> {
-        language_of(source).map(|language| source.whole(language)).into_iter().collect()
+        let passages = syntax::passages(source);
+        // A document's own comments may hold `allow` too.
+        let host = syntax::host_of(source).filter(|_| !passages.is_empty());
+        let regions =
+            passages.iter().map(|it| Region { language: it.notation.language(), span: it.span });
+        regions.chain(host.map(|host| source.whole(host))).collect()
     }
 
     fn parts(&self, db: &dyn Db, file: File) -> Vec<File> {
@@ -46,11 +50,10 @@ impl Plugin for Charts {
     }
 
     fn check(&self, db: &dyn Db, file: File, report: &mut Report) {
-        report.diagnostics.extend(tacit_engine::codes::invalid_encoding(db, file));
-        if language_of(Source::of(db, file)) == Some(&HMSC) {
-            present::check_graph(db, file, report);
-        } else {
-            present::check_chart(db, file, report);
-        }
+        present::check(db, file, report);
+    }
+
+    fn actions(&self, db: &dyn Db, file: File, span: Span, jobs: &mut Jobs) -> Vec<Action> {
+        present::repairs(db, file.at(span), jobs)
     }
 }

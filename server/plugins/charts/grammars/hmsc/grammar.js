@@ -16,7 +16,10 @@ export default grammar({
     chain: ($) => seq(nameOr($, "chart", "forbid"), repeat(seq(arrow(), name($))), arrow(), $.targets),
     targets: ($) => commaSeparated(name($)),
 
-    forbid: ($) => seq("forbid", field("name", name($)), block(choice($.message, $.gap))),
+    forbid: ($) => seq("forbid", field("name", name($)), block(choice($.expected, $.gap))),
+    expected: ($) =>
+      seq(choice(nameOr($, "send", "receive"), seq($.side, name($))), arrow(), name($), ":", name($)),
+    side: () => choice("send", "receive"),
     gap: () => choice("...", "…"),
 
     ...tokens,

@@ -1,72 +1,69 @@
 //! Results in words, at their places in the text.
 
-mod graph;
+mod flaws;
+mod repair;
+mod runs;
 mod scenario;
+mod teller;
 
-use rustc_hash::FxHashSet;
 use tacit_engine::jobs::Answer;
-use tacit_engine::{
-    Db, Diagnostic, File, Location, Report, Span, codes as shared, owners, wording,
-};
+use tacit_engine::{Db, Diagnostic, File, Report, Severity, codes as shared};
 
-use crate::model::{MAX_MESSAGES, MAX_PARTICIPANTS, System};
-use crate::queries::DrawnSystem;
-use crate::syntax::hmsc::graph_file;
-use crate::syntax::mscgen::chart_file;
+pub use self::repair::repairs;
+use self::teller::Teller;
+use crate::queries::{DrawnSystem, standing_alone};
+use crate::syntax::chart_file;
+use crate::{codes, write};
 
-/// A chart stands alone unless a graph wires it up.
-pub fn check_chart(db: &dyn Db, file: File, report: &mut Report) {
-    let chart = chart_file(db, file);
-    report.diagnostics.extend_from_slice(&chart.diagnostics);
-    if owners(db, file).is_empty() {
-        check_system(db, &DrawnSystem::of_chart(db, file), file.at(chart.header), report);
+const RAISE_BUDGET: &str = "raise `scenarios` under `[budgets]` in tacit.toml";
+
+pub fn check(db: &dyn Db, file: File, report: &mut Report) {
+    let (charts, first) = (chart_file(db, file), report.diagnostics.len());
+    let is_in_chart =
+        |it: &Diagnostic| charts.diagrams.iter().any(|own| own.span.touches(it.location.span));
+    report.diagnostics.extend(shared::invalid_encoding(db, file).filter(is_in_chart));
+    report.diagnostics.extend_from_slice(&charts.diagnostics);
+    for (index, _) in standing_alone(db, file) {
+        if let Some(system) = DrawnSystem::new(db, file, index, &mut report.diagnostics) {
+            check_system(&Teller { db, system: &system }, report);
+        }
+    }
+    for found in &mut report.diagnostics[first..] {
+        if found.severity < Severity::Error && codes::ALL.iter().any(|code| code.name == found.code)
+        {
+            found.fixes.extend(write::allow(db, found));
+        }
     }
 }
 
-pub fn check_graph(db: &dyn Db, file: File, report: &mut Report) {
-    let graph = graph_file(db, file);
-    report.diagnostics.extend_from_slice(&graph.diagnostics);
-    graph::check(db, file, graph, &mut report.diagnostics);
-    let first_step =
-        graph.edges.iter().find_map(|(from, to)| to.as_ref().filter(|_| from.is_none()));
-    let subject = file.at(first_step.map_or(Span::default(), |chart| chart.span));
-    check_system(db, &DrawnSystem::of_graph(db, file), subject, report);
-}
-
-/// `subject` is where findings about the system as a whole go.
-fn check_system(db: &dyn Db, system: &DrawnSystem<'_>, subject: Location, report: &mut Report) {
-    if let Some(limit) = exceeded_limit(&system.model) {
-        let message = format!("a system of charts may have at most {limit}");
-        return report.diagnostics.push(Diagnostic::new(shared::LIMIT_EXCEEDED, subject, message));
+fn check_system(teller: &Teller<'_>, Report { diagnostics, jobs }: &mut Report) {
+    let Teller { db, system } = *teller;
+    let is_on = |code| shared::is_switched_on(db, system.file, code) != Some(false);
+    // A flaw that has been found stays one, so these need not wait for the job.
+    match system.flaws(db).answer(db, jobs) {
+        Answer::SoFar(flaws) => diagnostics.extend(flaws::diagnostics(teller, &flaws.found)),
+        Answer::Final(flaws) => {
+            diagnostics.extend(flaws::diagnostics(teller, &flaws.found));
+            diagnostics.extend(flaws::undecided(teller, &flaws.unfinished));
+        }
     }
-    let Answer::Final(scenarios) = system.scenarios(db, subject.file).answer(db, &mut report.jobs)
-    else {
-        return;
-    };
-    report
-        .diagnostics
-        .extend(scenarios.found.iter().map(|found| scenario::diagnostic(db, system, found)));
-    report.diagnostics.extend(scenarios.undecided_beyond.map(|depth| {
-        let other = if scenarios.found.is_empty() { "" } else { "other " };
-        let advice = match scenarios.ran_out {
-            true => "The search ran out of budget: simplify any `par` that is wide or holds a loop, or raise `scenarios` under `[budgets]` in tacit.toml.",
-            false => "Participants can drift so far apart here that longer runs could not be told from one another.",
-        };
-        let message = format!(
-            "undecided: there is no {other}implied scenario of up to {}, but there may be a longer one\n{advice}",
-            wording::count(depth, "message")
-        );
-        Diagnostic::new(shared::UNDECIDED, subject, message).with_data(serde_json::json!({ "depth": depth }))
-    }));
-}
-
-fn exceeded_limit(system: &System) -> Option<&'static str> {
-    if system.charts.iter().map(|chart| chart.messages.len()).sum::<usize>() > MAX_MESSAGES {
-        return Some("100,000 messages");
+    if is_on(codes::IMPLIED_SCENARIO)
+        && let Answer::Final(scenarios) = system.scenarios(db).answer(db, jobs)
+    {
+        diagnostics.extend(scenarios.found.iter().map(|found| scenario::diagnostic(teller, found)));
+        diagnostics.extend(scenario::undecided(teller, scenarios));
     }
-    let messages = system.charts.iter().flat_map(|chart| &chart.messages);
-    let participants: FxHashSet<_> = messages.flat_map(|message| message.participants()).collect();
-    (participants.len() > MAX_PARTICIPANTS).then_some("256 participants")
+    if is_on(codes::IMPLIED_ENDING)
+        && let Answer::Final(ending) = system.ending(db).answer(db, jobs)
+    {
+        diagnostics.extend(runs::ending(teller, ending));
+    }
+    for &(file, forbid) in &system.forbids {
+        diagnostics.extend(runs::undrawn_messages(teller, file, forbid));
+        if let Answer::Final(run) = system.forbidden(db, &forbid.pattern).answer(db, jobs) {
+            diagnostics.extend(runs::forbidden(teller, file, forbid, run));
+        }
+    }
 }
 
 #[cfg(test)]

@@ -1,130 +1,102 @@
 //! An implied scenario, told as who believes what.
 
-use indexmap::IndexSet;
-use serde_json::{Value, json};
-use tacit_engine::{Db, Diagnostic, Location, line_index, wording};
+use indexmap::{IndexMap, IndexSet};
+use tacit_engine::{Diagnostic, Severity, codes as shared, wording};
 
-use crate::analysis::{Belief, Scenario};
-use crate::codes;
-use crate::model::{Message, Site};
-use crate::queries::DrawnSystem;
+use super::RAISE_BUDGET;
+use super::teller::{Teller, arrow_line};
+use crate::analysis::{Belief, Scenario, Scenarios};
+use crate::model::{Channels, Step};
+use crate::{codes, write};
 
-/// How many messages before the last are told.
-const MAX_TOLD: usize = 10;
-
-pub(super) fn diagnostic(db: &dyn Db, system: &DrawnSystem<'_>, scenario: &Scenario) -> Diagnostic {
-    let teller = Teller { db, system };
-    let Scenario { specified, beliefs } = scenario;
-    let last = system.model.message(beliefs[0].site);
-    let witness = || specified.iter().map(|&site| system.model.message(site)).chain([last]);
-
-    let what = if last.label.is_empty() { "this".to_owned() } else { format!("`{}`", last.label) };
+pub(super) fn diagnostic(teller: &Teller<'_>, scenario: &Scenario) -> Diagnostic {
+    let (system, witness, last) =
+        (teller.system, Vec::from_iter(scenario.witness()), scenario.last());
+    let (actor, deed) = teller.deed(last);
+    let names = [actor, teller.message(last.site).participants()[1]];
     let mut lines = vec![
-        format!(
-            "`{}` can send {what} to `{}` in a run that the charts do not allow",
-            last.from, last.to
-        ),
+        format!("`{actor}` can {deed} in a run that the charts do not allow"),
         "Each participant follows the charts, and yet together they can do this:".to_owned(),
+        teller.run(&witness),
     ];
-    let untold = specified.len().saturating_sub(MAX_TOLD);
     lines.extend(
-        (untold > 0).then(|| format!("  … {} …", wording::count(untold, "earlier message"))),
+        names.iter().zip(&scenario.beliefs).map(|(name, belief)| tell(teller, name, belief)),
     );
-    lines.extend(witness().skip(untold).map(|message| format!("  {}", as_line(message))));
-    let participants = last.participants().into_iter().zip(beliefs);
-    lines.extend(participants.map(|(name, belief)| teller.belief(name, belief)));
+    lines.extend(
+        system
+            .is_forced_to_queue
+            .then(|| "Messages go through queues here, since some are drawn crossing.".to_owned()),
+    );
+    lines.extend(scenario.rests_on_asides.then(|| {
+        "It rests on steps that a participant takes by itself, which nobody else can see."
+            .to_owned()
+    }));
     lines.push(
         "If that must not happen, add a message that tells them. If it may, draw it.".to_owned(),
     );
 
-    let steps = witness().map(|it| json!({ "from": it.from, "to": it.to, "label": it.label }));
-    let mut diagnostic = Diagnostic::new(
-        codes::IMPLIED_SCENARIO,
-        teller.location(beliefs[0].site),
-        lines.join("\n"),
-    )
-    .with_data(json!({ "witness": Value::from_iter(steps) }));
+    let mut diagnostic =
+        Diagnostic::new(codes::IMPLIED_SCENARIO, teller.at(last.site), lines.join("\n"))
+            .with_data(teller.witness(scenario.witness()));
+    if scenario.rests_on_asides {
+        diagnostic.severity = Severity::Hint;
+    }
+    diagnostic.fixes.extend(write::forbid(teller.db, system, &witness));
     // The causes: what each took for granted first, and the last thing that each missed.
-    for (name, belief) in last.participants().into_iter().zip(beliefs) {
-        if let Some(&site) = belief.assumed.first() {
-            diagnostic = diagnostic
-                .with_related(teller.location(site), format!("`{name}` does not wait for this"));
-        }
-        if let Some(&site) = belief.unseen.last() {
-            diagnostic = diagnostic
-                .with_related(teller.location(site), format!("`{name}` does not hear of this"));
+    let mut causes = IndexMap::<_, Vec<_>>::new();
+    for (name, belief) in names.iter().zip(&scenario.beliefs) {
+        let own = [(belief.assumed.first(), "wait for"), (belief.unseen.last(), "hear of")];
+        for (&step, verb) in own.into_iter().filter_map(|(step, verb)| Some((step?, verb))) {
+            causes.entry((step, verb)).or_default().push(format!("`{name}`"));
         }
     }
-    diagnostic
+    causes.into_iter().fold(diagnostic, |diagnostic, ((step, verb), names)| {
+        let does = if names.len() == 1 { "does" } else { "do" };
+        diagnostic.with_related(
+            system.location(step),
+            format!("{} {does} not {verb} this", names.join(" and ")),
+        )
+    })
 }
 
-fn as_line(Message { from, to, label, is_lost }: &Message) -> String {
-    let arrow = if *is_lost { "-x" } else { "->" };
-    format!("{from} {arrow} {to}{}{label}", if label.is_empty() { "" } else { ": " })
+pub(super) fn undecided(teller: &Teller<'_>, scenarios: &Scenarios) -> Option<Diagnostic> {
+    let (depth, other) =
+        (scenarios.undecided_beyond?, if scenarios.found.is_empty() { "" } else { "other " });
+    let advice = match scenarios.ran_out {
+        true => format!("The search ran out of budget: simplify any `par` that is wide or holds a loop, or {RAISE_BUDGET}."),
+        false => "Participants can drift so far apart here that longer runs could not be told from one another.".to_owned(),
+    };
+    let length = wording::count(depth, teller.unit());
+    let message = format!(
+        "undecided: there is no {other}implied scenario of up to {length}, but there may be a longer one\n{advice}"
+    );
+    Some(
+        Diagnostic::new(shared::UNDECIDED, teller.system.subject(), message)
+            .with_data(serde_json::json!({ "depth": depth })),
+    )
 }
 
-struct Teller<'a> {
-    db: &'a dyn Db,
-    system: &'a DrawnSystem<'a>,
-}
-
-impl Teller<'_> {
-    fn location(&self, site: Site) -> Location {
-        let chart = self.system.chart_of(site);
-        chart.file.at(chart.text.arrows[site.message].span)
+fn tell(teller: &Teller<'_>, name: &str, Belief { step, assumed, unseen }: &Belief) -> String {
+    let own = teller.place(*step);
+    // Where a message has no named place but `own`, only the latest is worth naming itself.
+    let places = |steps: &[Step]| {
+        let place = |step: &Step| teller.named_place(step.site).filter(|place| *place != own);
+        let mut places: IndexSet<_> = steps.iter().filter_map(place).collect();
+        let latest = steps.last().filter(|step| place(step).is_none());
+        places.extend(latest.map(|step| format!("`{}`", arrow_line(teller.message(step.site)))));
+        (!places.is_empty()).then(|| wording::list(places, "and"))
+    };
+    let missed =
+        places(unseen).map(|it| format!("Nothing has told it that the run went through {it}."));
+    let granted =
+        places(assumed).map(|it| format!("It cannot see whether the run has been through {it}."));
+    let mut reasons: Vec<_> = missed.into_iter().chain(granted).collect();
+    if reasons.is_empty() {
+        let is_queued = teller.system.channels == Channels::Fifo;
+        reasons.push(format!(
+            "Its own {} so far fit that.",
+            if is_queued { "events" } else { "messages" }
+        ));
     }
-
-    /// The branch and the chart that hold a message, or else its line.
-    fn place(&self, site: Site) -> String {
-        let chart = self.system.chart_of(site);
-        let arrow = chart.text.arrows[site.message];
-        let line = |offset| line_index(self.db, chart.file).line_of(offset) + 1;
-        let branch = arrow.branch.map(|branch| &chart.text.branches[branch]);
-        let branch = branch
-            .map(|branch| format!("{} on line {}", branch.description, line(branch.span.start())));
-        match (branch, chart.name.map(wording::name)) {
-            (Some(branch), Some(name)) => format!("{branch} of {name}"),
-            (Some(place), None) | (None, Some(place)) => place,
-            (None, None) => format!("line {}", line(arrow.span.start())),
-        }
-    }
-
-    fn is_outside_all(&self, site: Site) -> bool {
-        let chart = self.system.chart_of(site);
-        chart.name.is_none() && chart.text.arrows[site.message].branch.is_none()
-    }
-
-    /// Names a message itself where it has no named place, or that would not tell it from `own`.
-    fn places(&self, sites: &[Site], own: &str) -> String {
-        let describe = |&site: &Site| match self.place(site) {
-            place if place == own || self.is_outside_all(site) => {
-                format!("`{}`", as_line(self.system.model.message(site)))
-            }
-            place => place,
-        };
-        wording::list(sites.iter().map(describe).collect::<IndexSet<_>>(), "and")
-    }
-
-    fn belief(&self, name: &str, Belief { site, assumed, unseen }: &Belief) -> String {
-        let place = self.place(*site);
-        let missed = (!unseen.is_empty()).then(|| {
-            format!(
-                "Nothing has told it that the run went through {}.",
-                self.places(unseen, &place)
-            )
-        });
-        let granted = (!assumed.is_empty()).then(|| {
-            format!(
-                "It cannot see whether the run has been through {}.",
-                self.places(assumed, &place)
-            )
-        });
-        let reasons: Vec<_> = missed.into_iter().chain(granted).collect();
-        let reasons = if reasons.is_empty() {
-            "Its own messages so far fit that.".to_owned()
-        } else {
-            reasons.join(" ")
-        };
-        format!("`{name}` believes the run has reached {place}. {reasons}")
-    }
+    format!("`{name}` believes the run has reached {own}. {}", reasons.join(" "))
 }

@@ -1,14 +1,21 @@
 //! `.hmsc` files: charts, and the graph that wires them up.
 
+use rustc_hash::FxHashMap;
 use tacit_engine::syntax::{
     Fragment, ItemList, Piece, code_characters, comment_start, named_children,
 };
-use tacit_engine::{Db, Diagnostic, File, Shared, Span, names};
-use tree_sitter::Node;
+use tacit_engine::{Diagnostic, File, Span, codes as shared, names, wording};
+use tree_sitter::{Node, Tree};
 
-use super::{Arrow, ChartText, HMSC, HMSC_GRAMMAR};
+use super::canvas::Canvas;
+use super::forbid::{self, named};
+use super::{
+    Arrow, Body, ChartFile, Content, Diagram, Forbid, GraphNode, GraphText, HMSC_GRAMMAR, Named,
+    Notation,
+};
 use crate::codes;
-use crate::model::{Chart, Item, Message};
+
+const COMMENT_MARKERS: &[&str] = &["#"];
 
 static DECLARATIONS: ItemList = ItemList {
     grammar: &HMSC_GRAMMAR,
@@ -17,51 +24,31 @@ static DECLARATIONS: ItemList = ItemList {
     context: ("", ""),
 };
 
-#[derive(Debug, Default)]
-pub struct GraphFile {
-    pub charts: Vec<ChartDeclaration>,
-    /// `None` stands for `start` on the left, and for `end` on the right.
-    pub edges: Vec<(Option<Named>, Option<Named>)>,
-    pub diagnostics: Vec<Diagnostic>,
-    pub has_syntax_error: bool,
-    /// Whether a syntax error may have cost it a chart.
-    pub may_lack_charts: bool,
-}
-
-#[derive(Clone, Debug)]
-pub struct Named {
-    pub text: Box<str>,
-    pub span: Span,
-}
-
-#[derive(Debug)]
-pub struct ChartDeclaration {
-    pub name: Named,
-    pub body: ChartBody,
-}
-
-#[derive(Debug)]
-pub enum ChartBody {
-    Written(ChartText),
-    From(Named),
-}
-
-#[salsa::tracked(no_eq)]
-pub fn graph_file(db: &dyn Db, file: File) -> GraphFile {
-    let (text, tree) = (file.text(db), HMSC_GRAMMAR.tree(db, file));
-    let pieces = DECLARATIONS.pieces(tree.root_node(), text, Span::new(0, text.len()));
-    let mut graph = GraphFile::default();
-    for piece in with_whole_blocks(&pieces, text) {
-        let mut add = |node: Node<'_>, fragment: Fragment<'_>| {
-            Reader { file, fragment, graph: &mut graph }.declaration(node);
-        };
+/// The graph is the file's last diagram, and the charts that are written out are its parts.
+pub(super) fn read(file: File, text: &str, tree: &Tree, out: &mut ChartFile) {
+    let all = Span::new(0, text.len());
+    let (graph, edges, forbids) = Default::default();
+    let mut reader = Reader { file, out, graph, edges, forbids };
+    let mut may_lack_charts = false;
+    for piece in with_whole_blocks(&DECLARATIONS.pieces(tree.root_node(), text, all), text) {
+        let mut add = |node: Node<'_>, fragment: Fragment<'_>| reader.declaration(node, fragment);
         if let Some(error) = DECLARATIONS.lower(piece, text, &mut add) {
-            graph.has_syntax_error = true;
-            graph.may_lack_charts |= keyword(&text[piece.span().range()]) == Some("chart");
-            graph.diagnostics.push(error.diagnostic(file));
+            reader.graph.is_damaged = true;
+            may_lack_charts |= keyword(&text[piece.span().range()]) == Some("chart");
+            reader.out.diagnostics.push(error.diagnostic(file));
         }
     }
-    graph
+    reader.check_start();
+    let first_step =
+        reader.edges.iter().find_map(|(from, to)| to.as_ref().filter(|_| from.is_none()));
+    let header = first_step.map_or(Span::default(), |chart| chart.span);
+    let unknown = reader.wire();
+    if !may_lack_charts {
+        reader.report_unknown(&unknown);
+    }
+    let diagram = Diagram::new(Notation::Hmsc, all, header, Body::Graph(reader.graph));
+    let forbids = reader.forbids;
+    out.diagrams.push(Diagram { forbids, ..diagram });
 }
 
 fn keyword(line: &str) -> Option<&'static str> {
@@ -72,7 +59,7 @@ fn keyword(line: &str) -> Option<&'static str> {
 }
 
 fn begins_declaration(line: &str) -> bool {
-    let code = &line[..comment_start(line, HMSC.comment_markers).unwrap_or(line.len())];
+    let code = &line[..comment_start(line, COMMENT_MARKERS).unwrap_or(line.len())];
     let arrow = code.trim_start().find("->").or_else(|| code.trim_start().find('↦'));
     keyword(code).is_some() || arrow.is_some_and(|at| at > 0) && !code.contains(':')
 }
@@ -82,8 +69,7 @@ fn begins_declaration(line: &str) -> bool {
 fn with_whole_blocks<'tree>(pieces: &[Piece<'tree>], text: &str) -> Vec<Piece<'tree>> {
     let text_of = |piece: &Piece<'_>| &text[piece.span().range()];
     let has = |piece: &Piece<'_>, brace| {
-        code_characters(text_of(piece), HMSC.comment_markers)
-            .any(|(_, character)| character == brace)
+        code_characters(text_of(piece), COMMENT_MARKERS).any(|(_, character)| character == brace)
     };
     let mut joined = Vec::new();
     let mut rest = pieces;
@@ -105,61 +91,57 @@ fn with_whole_blocks<'tree>(pieces: &[Piece<'tree>], text: &str) -> Vec<Piece<'t
 
 struct Reader<'a> {
     file: File,
-    fragment: Fragment<'a>,
-    graph: &'a mut GraphFile,
+    out: &'a mut ChartFile,
+    graph: GraphText,
+    /// `None` stands for `start` on the left, and for `end` on the right.
+    edges: Vec<(Option<Named>, Option<Named>)>,
+    forbids: Vec<Forbid>,
 }
 
 impl Reader<'_> {
-    fn named(&self, node: Node<'_>) -> Named {
-        Named {
-            text: names::unquote(self.fragment.text(node)).into(),
-            span: self.fragment.span(node),
-        }
-    }
-
-    fn report(&mut self, code: tacit_engine::Code, node: Node<'_>, message: &str) {
-        self.graph.diagnostics.push(Diagnostic::new(
-            code,
-            self.file.at(self.fragment.span(node)),
+    fn invalid(&mut self, span: Span, message: impl Into<String>) {
+        self.graph.is_damaged = true;
+        self.out.diagnostics.push(Diagnostic::new(
+            codes::INVALID_GRAPH,
+            self.file.at(span),
             message,
         ));
     }
 
-    fn declaration(&mut self, node: Node<'_>) {
+    fn declaration(&mut self, node: Node<'_>, fragment: Fragment<'_>) {
         match (node.kind(), node.child_by_field_name("name")) {
-            ("chart", Some(name)) => self.chart(node, name),
-            (_, Some(name)) => {
-                self.report(codes::UNSUPPORTED, name, "`forbid` blocks are read, but not checked")
-            }
-            (_, None) => self.chain(node),
+            ("chart", Some(name)) => self.chart(node, name, fragment),
+            (_, Some(_)) => self.forbids.extend(forbid::read(node, fragment)),
+            (_, None) => self.chain(node, fragment),
         }
     }
 
-    fn chart(&mut self, node: Node<'_>, name: Node<'_>) {
-        if let reserved @ ("start" | "end") = self.fragment.text(name) {
+    fn chart(&mut self, node: Node<'_>, name: Node<'_>, fragment: Fragment<'_>) {
+        if let reserved @ ("start" | "end") = fragment.text(name) {
             let message =
                 format!("`{reserved}` is reserved\nTo call a chart that, write it in quotes.");
-            return self.report(codes::INVALID_GRAPH, name, &message);
+            return self.invalid(fragment.span(name), message);
         }
-        let body = match node.child_by_field_name("path") {
-            Some(path) => ChartBody::From(self.named(path)),
-            None => ChartBody::Written(self.messages(node)),
+        let name = named(name, fragment);
+        let content = match node.child_by_field_name("path") {
+            Some(path) => Content::File(named(path, fragment)),
+            None => {
+                let mut canvas = Canvas::new(self.file);
+                for line in named_children(node) {
+                    if let Some(message) = forbid::message(line, fragment) {
+                        canvas.draw(message, Arrow::at(fragment.span(line)));
+                    }
+                }
+                let body = Body::Chart(canvas.finish(&mut self.out.diagnostics));
+                let diagram = Diagram::new(Notation::Hmsc, fragment.span(node), name.span, body);
+                self.out.diagrams.push(Diagram { is_part: true, ..diagram });
+                Content::Diagram(self.out.diagrams.len() - 1)
+            }
         };
-        self.graph.charts.push(ChartDeclaration { name: self.named(name), body });
+        self.graph.nodes.push(GraphNode::new(name, content));
     }
 
-    fn messages(&self, chart: Node<'_>) -> ChartText {
-        let message = |node| {
-            let mut parts = named_children(node).map(|part| self.named(part).text);
-            let message = Message::new(&parts.next()?, &parts.next()?, &parts.next()?);
-            Some((message, Arrow { span: self.fragment.span(node), branch: None }))
-        };
-        let (messages, arrows): (Vec<_>, _) = named_children(chart).filter_map(message).unzip();
-        let body = (0..messages.len()).map(Item::Message).collect();
-        ChartText { model: Shared::new(Chart { messages, body }), arrows, branches: Vec::new() }
-    }
-
-    fn chain(&mut self, node: Node<'_>) {
+    fn chain(&mut self, node: Node<'_>, fragment: Fragment<'_>) {
         let mut sources: Vec<_> = named_children(node).collect();
         let Some(targets) = sources.pop() else { return };
         let inner = sources.windows(2).map(|pair| (pair[0], pair[1]));
@@ -168,18 +150,77 @@ impl Reader<'_> {
             .into_iter()
             .flat_map(|&from| named_children(targets).map(move |to| (from, to)));
         for (from, to) in inner.chain(last) {
-            match (self.fragment.text(from), self.fragment.text(to)) {
-                ("end", _) => self.report(codes::INVALID_GRAPH, from, "nothing can follow `end`"),
+            match (fragment.text(from), fragment.text(to)) {
+                ("end", _) => self.invalid(fragment.span(from), "nothing can follow `end`"),
                 (_, "start") => {
                     let message =
                         "nothing can lead to `start`\nLead to the charts that follow it instead.";
-                    self.report(codes::INVALID_GRAPH, to, message);
+                    self.invalid(fragment.span(to), message);
                 }
                 (source, target) => {
-                    let from = (source != "start").then(|| self.named(from));
-                    self.graph.edges.push((from, (target != "end").then(|| self.named(to))));
+                    let from = (source != "start").then(|| named(from, fragment));
+                    self.edges.push((from, (target != "end").then(|| named(to, fragment))));
                 }
             }
         }
+    }
+
+    fn check_start(&mut self) {
+        let is_startless =
+            !self.graph.is_damaged && self.edges.iter().all(|(from, _)| from.is_some());
+        if let Some(GraphNode { name, .. }) = self.graph.nodes.first().filter(|_| is_startless) {
+            let advice = format!("Add a line such as `start -> {}`.", names::spell(&name.text));
+            self.invalid(
+                name.span,
+                format!("no chart follows `start`, so nothing is checked\n{advice}"),
+            );
+        }
+    }
+
+    /// Adds the edges to the graph, and returns the names in them that no chart has.
+    fn wire(&mut self) -> Vec<Named> {
+        let Self { file, out, graph, edges, .. } = self;
+        let mut numbers = FxHashMap::default();
+        for (index, GraphNode { name, .. }) in graph.nodes.iter().enumerate() {
+            let first = *numbers.entry(name.text.clone()).or_insert(index);
+            if first != index {
+                let (again, first) = (file.at(name.span), file.at(graph.nodes[first].name.span));
+                out.diagnostics.push(shared::duplicate_name("a chart", &name.text, again, first));
+                graph.is_damaged = true;
+            }
+        }
+        // One node past the last stands for every name that is not declared.
+        let (mut unknown, declared) = (Vec::new(), graph.nodes.len());
+        for (from, to) in edges.drain(..) {
+            let [from, to] = [from, to].map(|name| {
+                let name = name?;
+                Some(numbers.get(&name.text).copied().unwrap_or_else(|| {
+                    graph.nodes.extend(
+                        unknown.is_empty().then(|| GraphNode::new(name.clone(), Content::Unknown)),
+                    );
+                    unknown.push(name);
+                    declared
+                }))
+            });
+            let exits = from.map_or(&mut graph.start, |from| &mut graph.nodes[from].exits);
+            exits.charts.extend(to);
+            exits.may_end |= to.is_none();
+        }
+        graph.is_damaged |= !unknown.is_empty();
+        unknown
+    }
+
+    fn report_unknown(&mut self, unknown: &[Named]) {
+        let declared =
+            self.graph.nodes.iter().filter(|node| !matches!(node.content, Content::Unknown));
+        self.out.diagnostics.extend(unknown.iter().map(|name| {
+            let problem = format!("there is no chart called {}", wording::name(&name.text));
+            let known = declared.clone().map(|node| &*node.name.text).chain(["start", "end"]);
+            shared::unknown_name(
+                self.file.at(name.span),
+                &problem,
+                names::nearest(&name.text, known),
+            )
+        }));
     }
 }

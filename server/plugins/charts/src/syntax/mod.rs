@@ -1,81 +1,64 @@
 //! Text to models, with the places that messages point at.
 
-pub mod hmsc;
-pub mod mscgen;
+mod canvas;
+mod diagram;
+mod forbid;
+mod hmsc;
+mod hosts;
+mod languages;
+mod lines;
+mod ltsa;
+mod mermaid;
+mod mscgen;
+mod plantuml;
+mod weave;
+mod z120;
 
 use tacit_engine::syntax::Grammar;
-use tacit_engine::{Language, Shared, Span};
-use tree_sitter_language::LanguageFn;
+use tacit_engine::{Db, File, Source};
+use tree_sitter::Tree;
 
-use crate::model::Chart;
+pub use self::diagram::*;
+use self::languages::{HMSC_GRAMMAR, MSCGEN_GRAMMAR, Passage};
+pub use self::languages::{LANGUAGES, Notation, host_of, passages};
+pub use self::lines::margin;
+pub use self::ltsa::Timeline;
+pub use self::z120::Lifelines;
 
-/// A chart, and how it is drawn.
-#[derive(Debug)]
-pub struct ChartText {
-    pub model: Shared<Chart>,
-    /// One for each of [`Chart::messages`].
-    pub arrows: Vec<Arrow>,
-    pub branches: Vec<Branch>,
+#[salsa::tracked(no_eq)]
+pub fn chart_file(db: &dyn Db, file: File) -> ChartFile {
+    read(db, file, Source::of(db, file), |grammar| grammar.tree(db, file))
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Arrow {
-    pub span: Span,
-    /// The innermost of [`ChartText::branches`] that holds it.
-    pub branch: Option<usize>,
+/// What a file would hold if it had another text.
+pub fn chart_file_with(db: &dyn Db, file: File, text: &str) -> ChartFile {
+    read(db, file, Source { text, ..Source::of(db, file) }, |grammar| grammar.parse(text, None))
 }
 
-/// A part of a chart that a run may or may not take.
-#[derive(Debug)]
-pub struct Branch {
-    /// Such as "the `loop`".
-    pub description: String,
-    pub span: Span,
-}
-
-pub static HMSC: Language = Language {
-    id: "hmsc",
-    extensions: &["hmsc"],
-    comment_markers: &["#"],
-    grammar: Some(&HMSC_GRAMMAR),
-    wires_files: true,
-};
-
-pub static MSCGEN: Language = Language {
-    id: "mscgen",
-    extensions: &["msc", "mscin", "xu", "mscgen"],
-    comment_markers: &["#", "//", "/*"],
-    grammar: Some(&MSCGEN_GRAMMAR),
-    wires_files: false,
-};
-
-#[expect(unsafe_code, reason = "the generated parsers are C")]
-const PARSERS: (LanguageFn, LanguageFn) = {
-    unsafe extern "C" {
-        fn tree_sitter_hmsc() -> *const ();
-        fn tree_sitter_mscgen() -> *const ();
+fn read(db: &dyn Db, file: File, source: Source<'_>, tree: impl Fn(&Grammar) -> Tree) -> ChartFile {
+    let (text, mut out) = (source.text, ChartFile::default());
+    for Passage { notation, span } in passages(source) {
+        let first = out.diagrams.len();
+        match notation {
+            Notation::Hmsc => hmsc::read(file, text, &tree(&HMSC_GRAMMAR), &mut out),
+            Notation::Mscgen => mscgen::read(file, text, &tree(&MSCGEN_GRAMMAR), &mut out),
+            Notation::Z120 => z120::read(file, text, &mut out),
+            Notation::Mermaid => mermaid::read(file, text, span, &mut out),
+            Notation::PlantUml => plantuml::read(db, file, text, span, &mut out),
+            Notation::Ltsa => ltsa::read(file, text, &mut out),
+        }
+        if notation != Notation::Hmsc {
+            forbid::read_comments(
+                file,
+                text,
+                span,
+                &mut out.diagrams[first..],
+                &mut out.diagnostics,
+            );
+        }
     }
-    // SAFETY: the functions are those that tree-sitter generated for this purpose.
-    unsafe { (LanguageFn::from_raw(tree_sitter_hmsc), LanguageFn::from_raw(tree_sitter_mscgen)) }
-};
+    out
+}
 
-static HMSC_GRAMMAR: Grammar = Grammar {
-    language: PARSERS.0,
-    descriptions: &[
-        ("`->`", &["->", "↦"]),
-        ("`...`", &["...", "…"]),
-        ("a name", &["word"]),
-        ("quoted text", &["string"]),
-    ],
-};
-
-static MSCGEN_GRAMMAR: Grammar = Grammar {
-    language: PARSERS.1,
-    descriptions: &[
-        ("`msc`", &["header"]),
-        ("`*`", &["everyone"]),
-        ("an arrow", &["arrow"]),
-        ("a name", &["word"]),
-        ("quoted text", &["string"]),
-    ],
-};
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,225 @@
+//! Receives that are drawn after an event of their participant, though nothing makes them wait for it.
+//!
+//! A participant's own sends do wait, and so do the messages of one queue. Any other message waits
+//! for an event only if a chain of messages has told its sender of it. If each receive waits for the
+//! events right before it, then it waits for all. Messages with only one end have no part in this.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+use tacit_engine::jobs::{Budget, Exhausted};
+
+use super::Flaw;
+use super::flow::{Event, Flow, Node, Point};
+use crate::analysis::group::{Group, Participant};
+use crate::model::{Side, Site, Step};
+
+/// One for each message that is in any as the later event.
+pub(super) fn races(
+    flow: &Flow<'_>,
+    out: &mut Vec<Flaw>,
+    budget: &mut Budget,
+) -> Result<(), Exhausted> {
+    let mut reported = FxHashSet::default();
+    for (node, point) in flow.points.iter().enumerate() {
+        let origins: Vec<_> = match point {
+            &Point::Message(site) => vec![(site, Side::Send, None), (site, Side::Receive, None)],
+            Point::Tangle(events) => {
+                (0..).zip(events).map(|(at, it)| (it.site, it.side, Some(at))).collect()
+            }
+            _ => continue,
+        };
+        for (site, side, place) in origins.into_iter().filter(|it| flow.is_whole(it.0)) {
+            let [from, to] = flow.ends(site);
+            if place.is_none() && side == Side::Send && from == to {
+                continue;
+            }
+            let mut spread = Spread {
+                flow,
+                participant: if side == Side::Send { from } else { to },
+                queue: (side == Side::Receive).then_some(from),
+                suspects: None,
+                racing: Vec::new(),
+            };
+            spread.run(node, place, budget)?;
+            // Only a send spreads, so only then can paths differ in who has heard of it.
+            let suspects: FxHashSet<_> =
+                spread.racing.iter().copied().filter(|it| !reported.contains(it)).collect();
+            if side == Side::Send && !suspects.is_empty() {
+                (spread.suspects, spread.racing) = (Some(suspects), Vec::new());
+                spread.run(node, place, budget)?;
+            }
+            let racing = spread.racing.into_iter().filter(|&later| reported.insert(later));
+            out.extend(racing.map(|later| Flaw::Race(later, Step { site, side: Some(side) })));
+        }
+    }
+    Ok(())
+}
+
+/// Follows the news of one event up to the next event of its participant.
+struct Spread<'a> {
+    flow: &'a Flow<'a>,
+    participant: Participant,
+    /// The sender, if the event is a receive.
+    queue: Option<Participant>,
+    /// Those still to be confirmed. Without them, paths that meet keep only those informed on all,
+    /// which is quick and misses no race.
+    suspects: Option<FxHashSet<Site>>,
+    racing: Vec<Site>,
+}
+
+impl Spread<'_> {
+    /// `place` is that of the event, if the node is a tangle.
+    fn run(
+        &mut self,
+        node: Node,
+        place: Option<usize>,
+        budget: &mut Budget,
+    ) -> Result<(), Exhausted> {
+        let informed = match &self.flow.points[node] {
+            Point::Tangle(events) => self.through_tangle(events, place, Group::NOBODY, budget)?,
+            &Point::Message(site) if self.queue.is_none() => {
+                Some(Group::NOBODY.with(self.flow.ends(site)))
+            }
+            _ => Some(Group::NOBODY),
+        };
+        let informed = informed.map(|informed| informed.with([self.participant; 2]));
+        let mut todo = Vec::from_iter(informed.map(|informed| (self.flow.next[node][0], informed)));
+        let mut seen = FxHashMap::default();
+        // The event may be in a branch of a `par`, whose end then leads past the other branches.
+        while !todo.is_empty() {
+            todo = self.to_close(todo, &mut seen, budget)?;
+        }
+        Ok(())
+    }
+
+    /// Returns what follows each end of a `par` branch that the news comes to, and who has it then.
+    fn to_close(
+        &mut self,
+        mut todo: Vec<(Node, Group)>,
+        seen: &mut FxHashMap<Node, SmallVec<[Group; 1]>>,
+        budget: &mut Budget,
+    ) -> Result<Vec<(Node, Group)>, Exhausted> {
+        let (flow, mut closed) = (self.flow, Vec::new());
+        while let Some((node, mut informed)) = todo.pop() {
+            if self.suspects.as_ref().is_some_and(FxHashSet::is_empty) {
+                return Ok(Vec::new());
+            }
+            let known = seen.entry(node).or_default();
+            budget.spend(16 + known.len() + flow.next[node].len())?;
+            if known.iter().any(|known| known.is_subset(informed)) {
+                continue;
+            }
+            if self.suspects.is_none() {
+                informed = known.pop().map_or(informed, |known| known.intersection(informed));
+            }
+            known.push(informed);
+            let informed = match &flow.points[node] {
+                &Point::Message(site) if flow.is_whole(site) => {
+                    self.through_message(site, informed)
+                }
+                Point::Tangle(events) => self.through_tangle(events, None, informed, budget)?,
+                Point::Open { branches, after } => {
+                    let outcomes = self.through_par(branches, informed, budget)?;
+                    todo.extend(outcomes.into_iter().map(|informed| (*after, informed)));
+                    None
+                }
+                &Point::Close { after } => {
+                    closed.push((after, informed));
+                    None
+                }
+                _ => Some(informed),
+            };
+            todo.extend(
+                informed.into_iter().flat_map(|it| flow.next[node].iter().map(move |&to| (to, it))),
+            );
+        }
+        Ok(closed)
+    }
+
+    fn arrives(&mut self, site: Site, is_sender_informed: bool) {
+        if !is_sender_informed
+            && self.queue != Some(self.flow.ends(site)[0])
+            && self.suspects.as_mut().is_none_or(|suspects| suspects.remove(&site))
+        {
+            self.racing.push(site);
+        }
+    }
+
+    /// Who is informed after it, unless the participant has a part in it.
+    fn through_message(&mut self, site: Site, informed: Group) -> Option<Group> {
+        let ends @ [from, to] = self.flow.ends(site);
+        if from != self.participant && to == self.participant {
+            self.arrives(site, informed.has(from));
+        }
+        (!ends.contains(&self.participant))
+            .then(|| if informed.has(from) { informed.with(ends) } else { informed })
+    }
+
+    fn through_par(
+        &mut self,
+        branches: &[Node],
+        informed: Group,
+        budget: &mut Budget,
+    ) -> Result<Vec<Group>, Exhausted> {
+        let mut outcomes = vec![informed];
+        for &branch in branches {
+            let own = self.to_close(vec![(branch, informed)], &mut FxHashMap::default(), budget)?;
+            budget.spend(32 * own.len() * outcomes.len())?;
+            outcomes =
+                outcomes.iter().flat_map(|all| own.iter().map(|own| all.union(own.1))).collect();
+            outcomes.sort_unstable();
+            outcomes.dedup();
+            if self.suspects.is_none() {
+                outcomes = outcomes.into_iter().reduce(Group::intersection).into_iter().collect();
+            }
+        }
+        Ok(outcomes)
+    }
+
+    /// Starts at the place of the event, or before the tangle if the event is not in it.
+    fn through_tangle(
+        &mut self,
+        events: &[Event],
+        origin: Option<usize>,
+        before: Group,
+        budget: &mut Budget,
+    ) -> Result<Option<Group>, Exhausted> {
+        let (mut knows, mut informed) = (FxHashSet::from_iter(origin), before);
+        // The event, and those after it on its lifeline that have only one end.
+        let mut latest = knows.clone();
+        let (mut to_come, mut is_passed) =
+            (origin.map_or(usize::MAX, |it| events[it].followers), false);
+        for (place, event) in events.iter().enumerate().skip(origin.map_or(0, |it| it + 1)) {
+            if is_passed && to_come == 0 {
+                break;
+            }
+            budget.spend(8 + event.earlier.len())?;
+            let participant = self.flow.participant(event);
+            let is_sender_informed = event.send.is_some_and(|send| knows.contains(&send));
+            if is_sender_informed
+                || before.has(participant)
+                || event.earlier.iter().any(|it| knows.contains(it))
+            {
+                knows.insert(place);
+                informed = informed.with([participant; 2]);
+            }
+            let follows = event.earlier.iter().filter(|it| latest.contains(it)).count();
+            let is_first =
+                origin.is_none() && participant == self.participant && event.earlier.is_empty();
+            if follows == 0 && !is_first {
+                continue;
+            }
+            to_come -= follows;
+            if !self.flow.is_whole(event.site) {
+                latest.insert(place);
+                to_come = to_come.saturating_add(event.followers);
+                continue;
+            }
+            is_passed = true;
+            if event.send.is_some() && self.flow.ends(event.site)[0] != self.participant {
+                self.arrives(event.site, is_sender_informed);
+            }
+        }
+        Ok((!is_passed).then_some(informed))
+    }
+}

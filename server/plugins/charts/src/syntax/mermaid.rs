@@ -1,0 +1,259 @@
+//! Mermaid's sequence diagrams.
+
+use tacit_engine::{File, Span};
+
+use super::canvas::{Canvas, Construct, in_order};
+use super::lines::{Slice, excerpt, first_word, lines};
+use super::{Anchor, Arrow, Body, ChartFile, Diagram, Notation};
+use crate::model::Message;
+
+const HEADER: &str = "sequenceDiagram";
+
+/// Each before any that it starts with.
+const FORWARD_ARROWS: [&str; 18] = [
+    "-->>", "-->", "--x", "--X", "--)", r"--|\", "--|/", r"--\\", "--//", "->>", "->", "-x", "-X",
+    "-)", r"-|\", "-|/", r"-\\", "-//",
+];
+const REVERSE_ARROWS: [&str; 8] = ["/|--", r"\|--", "//--", r"\\--", "/|-", r"\|-", "//-", r"\\-"];
+const TWO_WAY_ARROWS: [&str; 2] = ["<<-->>", "<<->>"];
+
+/// The lines past the front matter, without comments and directives.
+fn code_lines(text: &str, span: Span) -> impl Iterator<Item = Slice<'_>> {
+    let mut lines = lines(text, span).peekable();
+    if lines.next_if(|line| line.text == "---").is_some() {
+        lines.find(|line| line.text == "---");
+    }
+    std::iter::from_fn(move || {
+        loop {
+            let mut line = lines.next()?;
+            while line.text.starts_with("%%{") {
+                let last =
+                    std::iter::once(line).chain(&mut lines).find(|it| it.text.contains("}%%"))?;
+                line = last.from(last.text.find("}%%")? + 3).trim();
+            }
+            if !line.text.is_empty() && !line.text.starts_with('%') {
+                return Some(line);
+            }
+        }
+    })
+}
+
+pub(super) fn opens_sequence_diagram(text: &str, span: Span) -> bool {
+    code_lines(text, span).next().is_some_and(|line| first_word(line.text).0 == HEADER)
+}
+
+pub(super) fn read(file: File, text: &str, span: Span, out: &mut ChartFile) {
+    let mut lines = code_lines(text, span);
+    let Some(first) = lines.next() else { return };
+    let mut reader =
+        Reader { canvas: Canvas::new(file), title: None, preamble: None, is_in_braces: false };
+    std::iter::once(first.from(HEADER.len())).chain(lines).for_each(|line| reader.line(line));
+    while let Some((keyword, span)) = reader.canvas.abandon() {
+        reader.canvas.error(span, format!("expected an `end` for this `{keyword}`"));
+    }
+    let body = Body::Chart(reader.canvas.finish(&mut out.diagnostics));
+    let diagram = Diagram::new(Notation::Mermaid, span, first.to(HEADER.len()).span(), body);
+    out.diagrams.push(Diagram { name: reader.title, ..diagram });
+}
+
+struct Reader {
+    canvas: Canvas,
+    title: Option<Box<str>>,
+    /// A `create` or `destroy` that must stay right before the next message.
+    preamble: Option<Span>,
+    /// Whether a description or a participant's data goes on from an earlier line.
+    is_in_braces: bool,
+}
+
+/// A statement ends at `;` or at a comment, but `#59;` and the like stand for characters.
+fn statement_length(text: &str) -> usize {
+    let mut from = 0;
+    while let Some(at) = text[from..].find([';', '#']).map(|at| from + at) {
+        match first_word(&text[at + 1..]) {
+            (code, rest)
+                if text[at..].starts_with('#') && !code.is_empty() && rest.starts_with(';') =>
+            {
+                from = at + code.len() + 2;
+            }
+            _ => return at,
+        }
+    }
+    text.len()
+}
+
+fn label(written: &str) -> String {
+    let written = written.trim_start_matches(':').trim_start();
+    let mut text = ["wrap:", "nowrap:"]
+        .iter()
+        .find_map(|it| written.strip_prefix(it))
+        .unwrap_or(written)
+        .to_owned();
+    for line_break in
+        ["<br>", "<br/>", "<br />", "<BR>", "<BR/>"].into_iter().filter(|_| written.contains('<'))
+    {
+        text = text.replace(line_break, " ");
+    }
+    let mut parts = text.split('#');
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.fold(first, |label, part| {
+        let (code, rest) = part.split_once(';').unwrap_or((part, ""));
+        let number = if code.starts_with(|c: char| c.is_ascii_digit()) { "#" } else { "" };
+        label + &html_escape::decode_html_entities(&format!("&{number}{code};")) + rest
+    })
+}
+
+impl Reader {
+    fn line(&mut self, mut rest: Slice<'_>) {
+        loop {
+            if self.is_in_braces {
+                let Some(brace) = rest.text.find('}') else { return };
+                self.is_in_braces = false;
+                rest = rest.from(brace + 1).trim();
+                if first_word(rest.text).0 == "as" {
+                    rest = rest.from(statement_length(rest.text));
+                }
+            }
+            rest = rest
+                .from(rest.text.len() - rest.text.trim_start_matches([';', ' ', '\t']).len())
+                .trim();
+            if rest.text.is_empty() || rest.text.starts_with(['#', '%']) {
+                return;
+            }
+            rest = rest.from(self.statement(rest));
+        }
+    }
+
+    /// Reads the first statement of a text, and gives its length.
+    fn statement(&mut self, text: Slice<'_>) -> usize {
+        let length = statement_length(text.text);
+        let statement = text.to(length).trim();
+        let (word, rest) = first_word(statement.text);
+        let (keyword, span) = (word.to_ascii_lowercase(), statement.to(word.len()).span());
+        let mut open = |construct| self.canvas.open(construct, &keyword, &label(rest), span);
+        match &*keyword {
+            "alt" | "opt" => open(Construct::Alt),
+            "loop" => open(Construct::Loop),
+            "par" | "par_over" => open(Construct::Par),
+            "critical" => open(Construct::Critical),
+            "break" => open(Construct::Break),
+            "rect" | "box" => open(Construct::Plain),
+            "else" => self.divide(&keyword, "alt", rest, span),
+            "and" => self.divide(&keyword, "par", rest, span),
+            "option" => self.divide(&keyword, "critical", rest, span),
+            "end" => {
+                if self.canvas.depth() == 0 {
+                    self.canvas.error(span, "this `end` has no block to close");
+                }
+                self.canvas.close();
+                return word.len();
+            }
+            "accdescr" if rest.trim_start().starts_with('{') => {
+                self.is_in_braces = true;
+                return word.len();
+            }
+            "acctitle" | "accdescr" if rest.trim_start().starts_with(':') => {
+                return text.text.len();
+            }
+            "title" if rest.starts_with([' ', '\t', ':']) => {
+                self.title = Some(label(rest).trim().into())
+            }
+            "participant" | "actor" | "create" | "destroy" => {
+                return self.participant(&keyword, statement).unwrap_or(length);
+            }
+            "note" | "link" | "links" | "properties" | "details"
+                if rest.starts_with([' ', '\t']) && !starts_with_arrow(rest) =>
+            {
+                if !rest.contains(':') {
+                    self.canvas.error(
+                        statement.span(),
+                        format!("expected `:` and some text after this `{word}`"),
+                    );
+                }
+            }
+            "activate" | "deactivate" | "autonumber" => {}
+            _ => self.message(statement),
+        }
+        length
+    }
+
+    fn divide(&mut self, keyword: &str, opener: &str, text: &str, span: Span) {
+        match self.canvas.keyword() {
+            Some(open) if open.starts_with(opener) => self.canvas.divide(&label(text), span),
+            Some(open) => self.canvas.error(
+                span,
+                format!("`{keyword}` belongs in `{opener}`, but the innermost block is `{open}`"),
+            ),
+            None => self
+                .canvas
+                .error(span, format!("`{keyword}` belongs in `{opener}`, but no block is open")),
+        }
+    }
+
+    /// Gives where its data starts, if it has any.
+    fn participant(&mut self, keyword: &str, statement: Slice<'_>) -> Option<usize> {
+        let rest = statement.text[keyword.len()..].trim_start();
+        let rest = if keyword == "create" { first_word(rest).1.trim_start() } else { rest };
+        let name = rest.split("@{").next()?.split(" as ").next()?.trim();
+        if name.is_empty() {
+            self.canvas
+                .error(statement.span(), format!("expected a name after `{}`", statement.text));
+        }
+        if matches!(keyword, "create" | "destroy") {
+            self.canvas.roster.transient.push(name.into());
+            self.preamble.get_or_insert(statement.span());
+        }
+        self.is_in_braces = rest[name.len()..].trim_start().starts_with("@{");
+        statement.text.find("@{").filter(|_| self.is_in_braces)
+    }
+
+    fn message(&mut self, statement: Slice<'_>) {
+        let (head, text) = statement.text.split_once(':').unzip();
+        let head = head.unwrap_or(statement.text);
+        let Some((at, arrow)) =
+            head.char_indices().find_map(|(at, _)| Some((at, arrow_at(&head[at..])?)))
+        else {
+            let problem = format!(
+                "expected a message such as `A->>B: text`, or a keyword, found {}",
+                excerpt(statement.text)
+            );
+            return self.canvas.error(statement.span(), problem);
+        };
+        let right = head[at + arrow.len()..].trim_start();
+        let right = right.strip_prefix(['+', '-']).unwrap_or(right);
+        let [left, right] =
+            [head[..at].trim().trim_end_matches("()"), right.trim().trim_start_matches("()")]
+                .map(str::trim);
+        let is_name = |name: &str| !name.is_empty() && !name.contains(['<', '>', '+', ',']);
+        let problem = match text {
+            _ if !is_name(left) => format!("expected a participant before `{arrow}`"),
+            _ if !is_name(right) => format!("expected a participant after `{arrow}`"),
+            None => format!("expected `:` and the message's text after {}", excerpt(right)),
+            Some(text) => {
+                let (from, to) = match arrow {
+                    _ if TWO_WAY_ARROWS.contains(&arrow) => in_order(left, right),
+                    _ if REVERSE_ARROWS.contains(&arrow) => (right, left),
+                    _ => (left, right),
+                };
+                let span = statement.span();
+                let anchor =
+                    Some(Anchor::Statement(self.preamble.take().unwrap_or(span).cover(span)));
+                return self.canvas.draw(
+                    Message::new(from, to, &label(text)),
+                    Arrow { anchor, ..Arrow::at(span) },
+                );
+            }
+        };
+        self.canvas.error(statement.span(), problem);
+    }
+}
+
+fn arrow_at(text: &str) -> Option<&'static str> {
+    let arrows = FORWARD_ARROWS.into_iter().chain(REVERSE_ARROWS).chain(TWO_WAY_ARROWS);
+    arrows
+        .take_while(|_| text.starts_with(['-', '/', '\\', '<']))
+        .find(|arrow| text.starts_with(arrow))
+}
+
+fn starts_with_arrow(text: &str) -> bool {
+    arrow_at(text.trim_start()).is_some()
+}

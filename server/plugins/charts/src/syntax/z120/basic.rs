@@ -1,0 +1,459 @@
+//! The statements of a basic chart, sorted onto lifelines and into the operands that hold them.
+//!
+//! An inline expression is written either once for all its instances, or again on each of them.
+
+use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
+use tacit_engine::Span;
+use tacit_engine::syntax::SyntaxError;
+
+use super::expression::{Expression, Operator, reference};
+use super::lexer::{Statement, Token, Tokens};
+use super::{DECLARATIONS, is_declaration};
+use crate::model::Side;
+use crate::syntax::MAX_DEPTH;
+
+const SENDS: [&str; 3] = ["out", "call", "replyout"];
+const RECEIVES: [&str; 3] = ["in", "receive", "replyin"];
+const WITHOUT_BEHAVIOUR: [&str; 14] = [
+    "action",
+    "condition",
+    "shared",
+    "starttimer",
+    "stoptimer",
+    "timeout",
+    "set",
+    "reset",
+    "stop",
+    "method",
+    "endmethod",
+    "suspension",
+    "endsuspension",
+    "endinstance",
+];
+
+#[derive(Debug, Default)]
+pub(super) struct Basic<'a> {
+    pub(super) instances: IndexSet<&'a str>,
+    /// The first is the chart itself.
+    pub(super) scopes: Vec<Scope<'a>>,
+    /// Inline expressions and references.
+    pub(super) blocks: Vec<(Expression, Span)>,
+    /// Whether instances are headed `instance A`, and not `A: instance`.
+    pub(super) has_old_heads: bool,
+    /// The end of the last `inst`.
+    pub(super) declarations_end: Option<usize>,
+    pub(super) errors: Vec<SyntaxError>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Scope<'a> {
+    /// In the order in which they are written.
+    pub(super) entries: Vec<Entry<'a>>,
+}
+
+#[derive(Debug)]
+pub(super) struct Entry<'a> {
+    pub(super) instance: usize,
+    /// Its place on the lifeline. The events of a coregion share one.
+    pub(super) stage: usize,
+    pub(super) kind: EntryKind<'a>,
+    /// Where a further event of the instance can be written.
+    pub(super) end: usize,
+    /// Whether that must name its instance.
+    pub(super) needs_prefix: bool,
+}
+
+#[derive(Debug)]
+pub(super) enum EntryKind<'a> {
+    /// Where the instance's part of the scope starts.
+    Opening,
+    Event(Box<EventText<'a>>),
+    Block(usize),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct EventText<'a> {
+    pub(super) side: Side,
+    pub(super) name: &'a str,
+    /// What tells it from other messages of that name.
+    pub(super) number: &'a str,
+    pub(super) parameters: &'a str,
+    /// An instance, or a word such as `env`.
+    pub(super) other: &'a str,
+    pub(super) is_creation: bool,
+    pub(super) span: Span,
+    pub(super) label: Option<&'a str>,
+    /// The labels of other events, each with whether this one comes before it.
+    pub(super) orderings: Vec<(Token<'a>, bool)>,
+}
+
+#[derive(Default)]
+struct Lifeline {
+    /// The inline expressions that it is in, each with its operand.
+    open: Vec<(usize, usize)>,
+    stage: usize,
+    coregion: Option<Span>,
+    /// The scope and the index of its last entry.
+    last: Option<(usize, usize)>,
+}
+
+/// What is the same on each instance that repeats a block: its scope, its instances and its text.
+type Identity = (usize, Vec<usize>, String);
+
+struct Reader<'a> {
+    text: &'a str,
+    chart: Basic<'a>,
+    lifelines: Vec<Lifeline>,
+    current: Option<usize>,
+    /// The instances of each open expression that is written once.
+    written_once: Vec<(usize, Vec<usize>)>,
+    /// The blocks that are written on each instance, and how many each instance has had.
+    repeated: FxHashMap<Identity, (Vec<usize>, FxHashMap<usize, usize>)>,
+    label: Option<&'a str>,
+}
+
+pub(super) fn read<'a>(text: &'a str, statements: &'a [Statement<'a>]) -> Basic<'a> {
+    let heads = statements.iter().filter_map(|statement| head(statement.tokens()));
+    let instances: IndexSet<_> = heads.map(|(name, _)| name).collect();
+    let lifelines = instances.iter().map(|_| Lifeline::default()).collect();
+    let chart = Basic { instances, scopes: vec![Scope::default()], ..Basic::default() };
+    let (current, written_once, repeated, label) = Default::default();
+    let mut reader = Reader { text, chart, lifelines, current, written_once, repeated, label };
+    let mut is_in_variables = false;
+    for statement in statements {
+        let outcome = match &statement.error {
+            Some(error) => Err(error.clone()),
+            None if reader.current.is_none()
+                && is_declaration(statement.tokens(), &mut is_in_variables) =>
+            {
+                let end = statement.tokens().starts_with(&["inst"]).then_some(statement.span.end());
+                reader.chart.declarations_end = end.or(reader.chart.declarations_end);
+                Ok(())
+            }
+            None => reader.statement(statement),
+        };
+        reader.chart.errors.extend(outcome.err());
+    }
+    let Reader { mut chart, lifelines, .. } = reader;
+    for Lifeline { open, coregion, .. } in
+        lifelines.iter().filter(|_| chart.errors.is_empty()).collect::<Vec<_>>()
+    {
+        let block = open
+            .last()
+            .map(|&(block, _)| (chart.blocks[block].1, "an `end` for this inline expression"));
+        let unclosed = block.or(coregion.map(|span| (span, "an `endconcurrent` for this")));
+        chart.errors.extend(
+            unclosed.map(|(span, what)| SyntaxError { span, message: format!("expected {what}") }),
+        );
+    }
+    chart
+}
+
+/// The instance that a statement heads, and whether it does so in the old way.
+fn head(mut tokens: Tokens<'_>) -> Option<(&str, bool)> {
+    match tokens.prefix().as_deref() {
+        Some([name]) if tokens.eat("instance") => Some((name.text, false)),
+        Some([keyword]) if keyword.is("instance") => Some((tokens.next()?.text, true)),
+        None if tokens.eat("instance") => Some((tokens.next_if(Token::is_name)?.text, true)),
+        _ => None,
+    }
+}
+
+impl<'a> Reader<'a> {
+    fn statement(&mut self, statement: &'a Statement<'a>) -> Result<(), SyntaxError> {
+        let (mut tokens, span) = (statement.tokens(), statement.span);
+        if let Some((name, is_old)) = head(tokens) {
+            self.chart.has_old_heads |= is_old;
+            self.current = self.chart.instances.get_index_of(name);
+            self.current
+                .into_iter()
+                .for_each(|instance| self.add(instance, EntryKind::Opening, span, false));
+            return Ok(());
+        }
+        let named = tokens.prefix().map(|names| self.instances(&names)).transpose()?;
+        self.current = named.as_ref().map_or(self.current, |named| named.first().copied());
+        if tokens.starts_with(&DECLARATIONS) || tokens.starts_with(&["time", "top", "bottom"]) {
+            self.extend_last(span);
+            return Ok(());
+        }
+        let instance =
+            self.current.ok_or_else(|| tokens.expected("an instance, such as `A: instance;`"))?;
+        if tokens.eat("label") {
+            self.label = Some(tokens.name("a name for the event")?.text);
+        }
+        let Some(&first) = tokens.rest.first() else { return Ok(()) };
+        let named = named.unwrap_or(vec![instance]);
+        tokens.eat("external");
+        if first.is_any(&SENDS) || first.is_any(&RECEIVES) || first.is("create") {
+            let event = self.event(tokens, span)?;
+            self.add(instance, EntryKind::Event(Box::new(event)), span, false);
+        } else if let Some(operator) = Operator::read(&mut tokens) {
+            self.inline(operator, tokens, &named, first.span, span)?;
+        } else if tokens.eat("reference") {
+            let (start, expression) = (tokens, reference(self.text, &mut tokens)?);
+            let written: Vec<_> = start.rest[..start.rest.len() - tokens.rest.len()]
+                .iter()
+                .map(|it| it.text)
+                .collect();
+            self.block(expression, written.join(" "), tokens, &named, first.span, span)?;
+        } else if first.is_any(&["concurrent", "endconcurrent"]) {
+            tokens.next();
+            tokens.finish()?;
+            let lifeline = &mut self.lifelines[instance];
+            if lifeline.coregion.is_some() == first.is("concurrent") {
+                return Err(SyntaxError {
+                    span: first.span,
+                    message: "`concurrent` and `endconcurrent` must take turns".to_owned(),
+                });
+            }
+            (lifeline.coregion, lifeline.stage) =
+                (first.is("concurrent").then_some(first.span), lifeline.stage + 1);
+            if first.is("endconcurrent") {
+                self.extend_last(span);
+            }
+        } else if first.is_any(&WITHOUT_BEHAVIOUR) {
+            // A missing `;` must not hide the message that follows.
+            let is_message = |it: &[Token<'_>]| matches!(it, [word, _, .., to] if word.is_any(&["in", "out"]) && to.is_any(&["from", "to"]));
+            if let Some(hidden) =
+                (3..=6).flat_map(|length| tokens.rest.windows(length)).find(|it| is_message(it))
+            {
+                return Err(Tokens { rest: hidden, ..tokens }.expected("`;`"));
+            }
+            self.label = None;
+        } else {
+            return Err(tokens.expected("an event such as `out`, `in` or `action`"));
+        }
+        Ok(())
+    }
+
+    fn instances(&self, names: &[Token<'_>]) -> Result<Vec<usize>, SyntaxError> {
+        if matches!(names, [only] if only.is("all")) {
+            return Ok((0..self.lifelines.len()).collect());
+        }
+        let number = |name: &Token<'_>| {
+            let message = format!("expected `{}: instance;` before its events", name.text);
+            self.chart
+                .instances
+                .get_index_of(name.text)
+                .ok_or(SyntaxError { span: name.span, message })
+        };
+        names.iter().map(number).collect()
+    }
+
+    fn scope_of(&self, instance: usize) -> usize {
+        self.lifelines[instance].open.last().map_or(0, |&(block, operand)| {
+            match &self.chart.blocks[block].0 {
+                Expression::Apply(_, _, operands)
+                    if let Expression::Scope(scope) = operands[operand].0 =>
+                {
+                    scope
+                }
+                _ => 0,
+            }
+        })
+    }
+
+    fn add(&mut self, instance: usize, kind: EntryKind<'a>, statement: Span, needs_prefix: bool) {
+        let (scope, lifeline) = (self.scope_of(instance), &mut self.lifelines[instance]);
+        lifeline.stage += usize::from(lifeline.coregion.is_none());
+        let entries = &mut self.chart.scopes[scope].entries;
+        lifeline.last = Some((scope, entries.len()));
+        entries.push(Entry {
+            instance,
+            stage: lifeline.stage,
+            kind,
+            end: statement.end(),
+            needs_prefix,
+        });
+    }
+
+    /// Keeps further events from coming between the current instance's last entry and a statement.
+    fn extend_last(&mut self, statement: Span) {
+        if let Some((scope, index)) =
+            self.current.and_then(|instance| self.lifelines[instance].last)
+        {
+            self.chart.scopes[scope].entries[index].end = statement.end();
+        }
+    }
+
+    fn event(&mut self, mut tokens: Tokens<'a>, span: Span) -> Result<EventText<'a>, SyntaxError> {
+        let (is_creation, is_send) =
+            (tokens.starts_with(&["create"]), !tokens.starts_with(&RECEIVES));
+        tokens.next();
+        let name = if tokens.starts_with(&[","]) { "" } else { tokens.name("a name")?.text };
+        let number =
+            if tokens.eat(",") { tokens.name("a number for the message")?.text } else { "" };
+        let parameters = tokens.next_if(|it| it.text.starts_with('(')).map_or("", |it| it.text);
+        let skip_gate =
+            |tokens: &mut Tokens<'a>| tokens.eat("via").then(|| tokens.name("a gate")).transpose();
+        skip_gate(&mut tokens)?;
+        let mut other = if is_creation { name } else { "env" };
+        if tokens.eat(if is_send { "to" } else { "from" }) && !tokens.starts_with(&["via"]) {
+            other = tokens.name("an instance or `env`")?.text;
+            if ["lost", "found", "reference", "inline"]
+                .iter()
+                .any(|it| it.eq_ignore_ascii_case(other))
+            {
+                tokens.next_if(|it| it.is_name() && !it.is_any(&["before", "after", "via"]));
+            }
+        } else if !tokens.rest.is_empty() && !tokens.starts_with(&["via", "before", "after"]) {
+            return Err(tokens.expected(if is_send { "`to`" } else { "`from`" }));
+        }
+        skip_gate(&mut tokens)?;
+        let mut orderings = Vec::new();
+        while let Some(word) = tokens.next_if(|it| it.is_any(&["before", "after"])) {
+            orderings.extend(
+                tokens
+                    .names(",", "the label of an event")?
+                    .into_iter()
+                    .map(|it| (it, word.is("before"))),
+            );
+            skip_gate(&mut tokens)?;
+        }
+        tokens.finish()?;
+        let (side, name) = (
+            if is_send { Side::Send } else { Side::Receive },
+            if is_creation { "create" } else { name },
+        );
+        Ok(EventText {
+            side,
+            name,
+            number,
+            parameters,
+            other,
+            is_creation,
+            span,
+            label: self.label.take(),
+            orderings,
+        })
+    }
+
+    /// Enters a block on the lifelines that this statement is written for, and returns those.
+    fn block(
+        &mut self,
+        expression: Expression,
+        written: String,
+        mut tokens: Tokens<'_>,
+        named: &[usize],
+        keyword: Span,
+        statement: Span,
+    ) -> Result<(usize, bool), SyntaxError> {
+        let is_repeated = tokens.eat("shared");
+        let mut block = self.chart.blocks.len();
+        if is_repeated {
+            let others = if tokens.rest.is_empty() {
+                Vec::new()
+            } else {
+                tokens.names(",", "an instance")?
+            };
+            let mut sharers = [named, &self.instances(&others)?].concat();
+            sharers.sort_unstable();
+            sharers.dedup();
+            let (blocks, counts) =
+                self.repeated.entry((self.scope_of(named[0]), sharers, written)).or_default();
+            let count = counts.entry(named[0]).or_default();
+            blocks.extend((*count == blocks.len()).then_some(block));
+            (block, *count) = (blocks[*count], *count + 1);
+        }
+        tokens.finish()?;
+        if named.iter().any(|&it| {
+            self.scope_of(it) != self.scope_of(named[0]) || self.lifelines[it].coregion.is_some()
+        }) {
+            let message =
+                "this must be in the same operand on all its instances, and in no coregion"
+                    .to_owned();
+            return Err(SyntaxError { span: keyword, message });
+        }
+        self.chart
+            .blocks
+            .extend((block == self.chart.blocks.len()).then_some((expression, keyword)));
+        named.iter().for_each(|&instance| {
+            self.add(instance, EntryKind::Block(block), statement, named.len() > 1)
+        });
+        Ok((block, is_repeated))
+    }
+
+    fn inline(
+        &mut self,
+        operator: Operator,
+        mut tokens: Tokens<'_>,
+        named: &[usize],
+        keyword: Span,
+        statement: Span,
+    ) -> Result<(), SyntaxError> {
+        if tokens.eat("begin") {
+            if self.lifelines[named[0]].open.len() == MAX_DEPTH {
+                return Err(SyntaxError {
+                    span: keyword,
+                    message: format!("inline expressions may be nested at most {MAX_DEPTH} deep"),
+                });
+            }
+            let name =
+                tokens.next_if(|it| it.is_name() && !it.is("shared")).map_or("", |it| it.text);
+            let (expression, written) = (
+                Expression::Apply(operator, keyword, Vec::new()),
+                format!("{} {name}", operator.keyword()),
+            );
+            let (block, is_repeated) =
+                self.block(expression, written, tokens, named, keyword, statement)?;
+            self.written_once.extend((!is_repeated).then(|| (block, named.to_vec())));
+            named
+                .iter()
+                .for_each(|&instance| self.enter(instance, (block, 0), statement, named.len() > 1));
+            return Ok(());
+        }
+        let own = self.lifelines[named[0]].open.last().map(|it| it.0);
+        let is_repeated = own.is_some_and(|own| self.written_once.iter().all(|it| it.0 != own));
+        let open = if is_repeated {
+            own.map(|own| (own, named[..1].to_vec()))
+        } else {
+            self.written_once.last().cloned()
+        };
+        let is_of_operator = |block: usize| matches!(self.chart.blocks[block].0, Expression::Apply(own, ..) if own.keyword() == operator.keyword());
+        let is_in =
+            |block, &it: &usize| self.lifelines[it].open.last().is_some_and(|open| open.0 == block);
+        let Some((block, instances)) = open.filter(|(block, all)| {
+            is_of_operator(*block) && all.iter().all(|it| is_in(*block, it))
+        }) else {
+            return Err(SyntaxError {
+                span: keyword,
+                message: format!("expected `{} begin` before this", operator.keyword()),
+            });
+        };
+        let is_end = tokens.eat("end");
+        if !is_end
+            && (!tokens.rest.is_empty()
+                || !matches!(operator, Operator::Alt | Operator::Par | Operator::Seq))
+        {
+            return Err(tokens.expected("`begin` or `end`"));
+        }
+        for &instance in &instances {
+            let operand = self.lifelines[instance].open.pop().map_or(0, |(_, operand)| operand);
+            match is_end {
+                true => self.add(instance, EntryKind::Block(block), statement, !is_repeated),
+                false => self.enter(instance, (block, operand + 1), statement, !is_repeated),
+            }
+        }
+        self.written_once.pop_if(|_| is_end && !is_repeated);
+        Ok(())
+    }
+
+    fn enter(
+        &mut self,
+        instance: usize,
+        (block, operand): (usize, usize),
+        statement: Span,
+        needs_prefix: bool,
+    ) {
+        let Basic { blocks, scopes, .. } = &mut self.chart;
+        if let Expression::Apply(_, _, operands) = &mut blocks[block].0
+            && operands.len() == operand
+        {
+            operands.push((Expression::Scope(scopes.len()), statement));
+            scopes.push(Scope::default());
+        }
+        self.lifelines[instance].open.push((block, operand));
+        self.add(instance, EntryKind::Opening, statement, needs_prefix);
+    }
+}
