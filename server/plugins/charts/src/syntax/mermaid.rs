@@ -157,6 +157,14 @@ impl Reader {
             "title" if rest.starts_with([' ', '\t', ':']) => {
                 self.title = Some(label(rest).trim().into())
             }
+            "participant" | "actor" | "create" | "destroy" | "activate" | "deactivate" | "note"
+                if starts_with_arrow(rest) =>
+            {
+                self.canvas.error(
+                    span,
+                    format!("`{word}` is a keyword, so Mermaid takes it for no participant"),
+                );
+            }
             "participant" | "actor" | "create" | "destroy" => {
                 return self.participant(&keyword, statement).unwrap_or(length);
             }

@@ -187,10 +187,11 @@ impl Spread<'_> {
         let (mut knows, mut informed) = (FxHashSet::from_iter(origin), before);
         // The event, and those after it on its lifeline that have only one end.
         let mut latest = knows.clone();
-        let (mut to_come, mut is_passed) =
-            (origin.map_or(usize::MAX, |it| events[it].followers), false);
+        // The others after it on its lifeline.
+        let mut passed = FxHashSet::default();
+        let mut to_come = origin.map_or(usize::MAX, |it| events[it].followers);
         for (place, event) in events.iter().enumerate().skip(origin.map_or(0, |it| it + 1)) {
-            if is_passed && to_come == 0 {
+            if !passed.is_empty() && to_come == 0 {
                 break;
             }
             budget.spend(8 + event.earlier.len())?;
@@ -206,20 +207,22 @@ impl Spread<'_> {
             let follows = event.earlier.iter().filter(|it| latest.contains(it)).count();
             let is_first =
                 origin.is_none() && participant == self.participant && event.earlier.is_empty();
-            if follows == 0 && !is_first {
-                continue;
-            }
             to_come -= follows;
-            if !self.flow.is_whole(event.site) {
+            if event.earlier.iter().any(|it| passed.contains(it)) {
+                passed.insert(place);
+                continue;
+            } else if follows == 0 && !is_first {
+                continue;
+            } else if !self.flow.is_whole(event.site) {
                 latest.insert(place);
                 to_come = to_come.saturating_add(event.followers);
                 continue;
             }
-            is_passed = true;
+            passed.insert(place);
             if event.send.is_some() && self.flow.ends(event.site)[0] != self.participant {
                 self.arrives(event.site, is_sender_informed);
             }
         }
-        Ok((!is_passed).then_some(informed))
+        Ok(passed.is_empty().then_some(informed))
     }
 }

@@ -24,7 +24,9 @@ fn small_system() -> impl Strategy<Value = System> {
         let items = || items_in(&system.charts[0].body);
         items().filter(|it| matches!(it, Item::Loop(_))).count() < 2 && items().count() < 12
     };
-    let is_sound = |system: &System| found(system, Check::CausalCycle).is_empty();
+    let is_sound = |system: &System| {
+        [Check::CausalCycle, Check::Overtaking].iter().all(|&it| found(system, it).is_empty())
+    };
     prop_oneof![
         system(plain_block, 3),
         system(block, 1).prop_filter("small", is_small),
@@ -99,8 +101,7 @@ proptest! {
     }
 
     #[test]
-    fn crossing_messages_agree_with_comparing_all_branches(system in system(plain_block, 4)) {
-        prop_assume!(system.charts.iter().all(|chart| !chart.body.is_empty()));
+    fn crossing_messages_agree_with_comparing_all_branches(system in system(|| plain_block().prop_filter("drawn", |it| !it.is_empty()), 4)) {
         let openers = |&chart: &usize| -> BTreeSet<_> {
             let message = |item: &Item| if let Item::Message(it) = item { Some(&system.charts[chart].messages[*it]) } else { None };
             let drawn: Vec<_> = system.charts[chart].body.iter().filter_map(message).map(|it| it.participants()).collect();

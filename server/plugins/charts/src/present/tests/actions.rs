@@ -147,3 +147,14 @@ fn odd_labels_survive_a_forbid_block() {
         );
     }
 }
+
+#[test]
+fn most_scenarios_of_the_published_studies_can_be_repaired() {
+    let Some(folder) = tacit_engine::testing::corpus("charts/ltsa") else { return };
+    let repairs = |study: &str| {
+        let text = std::fs::read_to_string(folder.join(format!("{study}.xml"))).unwrap();
+        assert_actions_work(&format!("//- {study}.xml\n{text}"), usize::MAX)
+    };
+    let counts = ["boiler", "cruise", "gsm", "passenger", "search"].map(repairs);
+    assert!(counts.iter().sum::<usize>() >= 13, "{counts:?}");
+}

@@ -177,6 +177,8 @@ impl Reader {
                 self.preamble = self.preamble.or(Some(span).filter(|_| !is_attached));
             }
             Open(construct, name, label) => self.canvas.open(construct, name, label, keyword),
+            // Its block may have been opened under a condition.
+            Else(_) | End if self.canvas.depth() == 0 && self.reported_condition.is_some() => {}
             Else(_) | End if self.canvas.depth() == 0 => {
                 self.canvas
                     .error(keyword, format!("this `{}` is in no block", first_word(&line.text).0));

@@ -146,6 +146,7 @@ fn classify(line: &str) -> (Statement<'_>, Option<&'static str>) {
         | "rotate" | "minwidth" | "page" | "newpage" | "ignore" | "mainframe" | "url" => {
             Statement::Styling
         }
+        "set" if second == "separator" || second == "namespaceseparator" => Statement::Styling,
         "" if line.starts_with("<style>") => {
             return (Statement::Styling, (!line.ends_with("</style>")).then_some("</style>"));
         }

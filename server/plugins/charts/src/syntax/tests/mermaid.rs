@@ -54,6 +54,7 @@ fn mistakes_are_located() {
         &[
             ("A->>B: x\nA->>B\nA->>: y\nhello", "A>B:x ? ? ? [syntax 3] [syntax 4] [syntax 5]"),
             ("A->>B: x\nalt\nA->>B: y", "A>B:x ? ? [syntax 3]"),
+            ("Actor->>B: x", "? [syntax 2]"),
             ("end\nloop\nelse\nend", "? loop(?) [syntax 2] [syntax 4]"),
         ],
     );
