@@ -101,6 +101,36 @@ function tests.the_boilers_warnings_are_on_the_right_lines()
   end
 end
 
+function tests.a_chart_in_markdown_is_checked_and_repaired()
+  vim.cmd.edit("booking.md")
+  local found = wait_for("a warning", function()
+    return vim.diagnostic.get(0, { severity = vim.diagnostic.severity.WARN })[1]
+  end)
+  expect_equal({ vim.bo.filetype, found.code }, { "markdown", "implied-scenario" })
+  vim.api.nvim_win_set_cursor(0, { found.lnum + 1, found.col })
+  local lines = vim.fn.line("$")
+  choose("Repair")
+  vim.lsp.buf.code_action()
+  wait_for("the warnings to go", function()
+    return vim.fn.line("$") == lines + 1 and #vim.diagnostic.get(0, { severity = vim.diagnostic.severity.WARN }) == 0
+  end)
+end
+
+function tests.each_notation_has_its_filetype_and_its_server()
+  for file, case in pairs({
+    ["a.msc"] = { "z120", "/* old */ MSC m; out;" },
+    ["b.puml"] = { "plantuml", "@startuml", "A -> B: x", "end", "@enduml" },
+    ["c.mmd"] = { "mermaid", "sequenceDiagram", "end" },
+    ["d.mdx"] = { "mdx", "```mermaid", "sequenceDiagram", "end", "```" },
+    ["e.adoc"] = { "asciidoc", "[mermaid]", "----", "sequenceDiagram", "end", "----" },
+  }) do
+    vim.fn.writefile(vim.list_slice(case, 2), file)
+    vim.cmd.edit(file)
+    expect_equal(vim.bo.filetype, case[1])
+    only_diagnostic(0, "syntax")
+  end
+end
+
 function tests.a_change_on_disk_reaches_the_spec()
   vim.fn.writefile({ 'machine M from "disk.dot"', "invariant i: a -> {x}" }, "disk.tfsm")
   vim.cmd.edit("disk.tfsm")
@@ -117,6 +147,7 @@ function tests.every_language_is_highlighted()
   for file, groups in pairs({
     ["cash-machine.tfsm"] = { ["machine Cash"] = "Keyword", CashMachine = "Function", ["600"] = "Number" },
     ["boiler/boiler.hmsc"] = { ["chart Reg"] = "Keyword", ['"reg'] = "String", ["# A"] = "Comment" },
+    ["registration.mpr"] = { ["msc Reg"] = "Keyword", ["Registration;"] = "Function", ["/* A"] = "Comment" },
     ["payment.xu"] = { ["alt bank"] = "Keyword", label = "Identifier", ['"paid'] = "String", [">>"] = "Operator" },
   }) do
     vim.cmd.edit(file)

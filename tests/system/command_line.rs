@@ -10,9 +10,12 @@ fn lamp(rest: &str) -> Project {
 }
 
 #[test]
-fn the_examples_have_only_the_boilers_warnings() {
+fn the_examples_have_only_the_warnings_that_they_show() {
     let run = Project::new(&[]).check(repository().join("docs/examples").to_str().unwrap());
-    assert_eq!((run.code, run.codes()), (0, vec!["implied-scenario".to_owned(); 2]));
+    let (boiler, booking) =
+        (["implied-scenario"; 2], ["implied-ending", "implied-scenario", "implied-scenario"]);
+    assert_eq!(run.codes(), [&boiler[..], &booking, &["race"]].concat());
+    assert_eq!(run.code, 0);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use tacit_engine::testing::corpus;
 
 use crate::support::Project;
 
-fn rows(table: &Path) -> Vec<HashMap<String, String>> {
+pub fn rows(table: &Path) -> Vec<HashMap<String, String>> {
     let text = std::fs::read_to_string(table).unwrap();
     let mut lines = text.lines().map(|line| line.split('\t').map(str::to_owned));
     let header = lines.next().unwrap();
@@ -68,19 +68,4 @@ fn only_jsse_finishes_a_handshake_before_change_cipher_spec() {
     let inputs: Vec<_> =
         witness.as_array().unwrap().iter().map(|step| step["input"].as_str().unwrap()).collect();
     assert_eq!(inputs, ["ClientHelloRSA", "ClientKeyExchange", "Finished"]);
-}
-
-#[test]
-fn every_mscgen_chart_is_read_and_decided() {
-    let Some(folder) = corpus("charts/mscgen") else { return };
-    let project = Project::new(&[]);
-    let summary = format!("Checked {} files", folder.read_dir().unwrap().count());
-    assert!(project.run(&["check", folder.to_str().unwrap()]).stdout.contains(&summary));
-    assert!(
-        project
-            .check(folder.to_str().unwrap())
-            .codes()
-            .iter()
-            .all(|code| code == "implied-scenario")
-    );
 }

@@ -2,10 +2,12 @@
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
+mod charts;
 mod command_line;
 mod corpus;
 mod manual;
 mod protocol;
+mod renderers;
 mod rough_use;
 #[path = "../support/mod.rs"]
 mod support;

@@ -28,6 +28,8 @@ fn the_samples_check_without_errors() {
         ("specs.md", "tfsm", "sample.tfsm"),
         ("coverage.md", "tfsm", "sample.tfsm"),
         ("charts.md", "hmsc", "boiler/sample.hmsc"),
+        ("charts.md", "toml", "tacit.toml"),
+        ("charts.md", "mermaid", "sample.mmd"),
         ("command-line.md", "toml", "tacit.toml"),
     ] {
         let (project, page) = (Project::example(""), page(name));

@@ -28,7 +28,7 @@ end
 ---@type vim.lsp.Config
 return {
   cmd = { server_path(), "lsp" },
-  filetypes = { "tfsm", "hmsc", "mscgen", "dot" },
+  filetypes = { "tfsm", "hmsc", "mscgen", "z120", "dot", "mermaid", "plantuml", "markdown", "mdx", "asciidoc" },
   root_markers = { "tacit.toml", ".git" },
   on_attach = show_lenses,
   -- The lens that shows coverage has no command.

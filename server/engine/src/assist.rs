@@ -5,12 +5,18 @@ use crate::jobs::Jobs;
 use crate::plugin::claimants;
 use crate::{Action, Db, Diagnostic, File, Lens, Location, Plugin, Span};
 
-/// The actions at a place, without the fixes that its diagnostics carry.
+/// The actions at a place, without the fixes.
 pub fn actions(db: &dyn Db, file: File, span: Span, jobs: &mut Jobs) -> Vec<Action> {
-    let mut actions = gather(db, file, |plugin| plugin.actions(db, file, span, jobs));
-    for action in &mut actions {
-        action.use_line_breaks_of_file(db);
-    }
+    with_own_line_breaks(db, gather(db, file, |plugin| plugin.actions(db, file, span, jobs)))
+}
+
+/// The fixes at a place that its diagnostics do not carry.
+pub fn dear_fixes(db: &dyn Db, file: File, span: Span, jobs: &mut Jobs) -> Vec<Action> {
+    with_own_line_breaks(db, gather(db, file, |plugin| plugin.dear_fixes(db, file, span, jobs)))
+}
+
+fn with_own_line_breaks(db: &dyn Db, mut actions: Vec<Action>) -> Vec<Action> {
+    actions.iter_mut().for_each(|action| action.use_line_breaks_of_file(db));
     actions
 }
 

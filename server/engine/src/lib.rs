@@ -27,7 +27,7 @@ pub mod testing;
 pub mod wording;
 
 pub use action::{Action, ActionKind, Change, Lens, TextEdit};
-pub use assist::{actions, fixes_at, lenses};
+pub use assist::{actions, dear_fixes, fixes_at, lenses};
 pub use check::{Findings, findings, is_checked};
 pub use db::Db;
 pub use diagnostic::{Code, Data, Diagnostic, Related, Severity};

@@ -35,7 +35,12 @@ pub trait Plugin: Sync {
 
     fn check(&self, db: &dyn Db, file: File, report: &mut Report);
 
-    /// Actions at a place, other than the fixes that diagnostics carry.
+    /// The fixes at a place that are too dear for its diagnostics to carry. A menu waits for them.
+    fn dear_fixes(&self, _db: &dyn Db, _file: File, _span: Span, _jobs: &mut Jobs) -> Vec<Action> {
+        Vec::new()
+    }
+
+    /// Actions at a place, other than fixes.
     fn actions(&self, _db: &dyn Db, _file: File, _span: Span, _jobs: &mut Jobs) -> Vec<Action> {
         Vec::new()
     }

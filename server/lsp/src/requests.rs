@@ -12,7 +12,7 @@ use crate::documents::Document;
 use crate::outbox::Outbox;
 use crate::to_proto::Converter;
 
-/// How long a menu that already has a fix to show waits for dearer actions.
+/// How long a menu that already has a fix to show waits for refactorings.
 const PATIENCE: Duration = Duration::from_millis(100);
 
 pub(crate) type Reply<T> = oneshot::Sender<Result<T>>;
@@ -178,16 +178,28 @@ impl ActionsQuestion {
             return Some(Err(Error::content_modified()));
         }
         let (file, span) = (document.file, converter.span(document.file, self.range));
+        let mut own_jobs = Jobs::default();
+        let wants_fixes = self.wants(&CodeActionKind::QUICKFIX);
+        let dear_fixes =
+            wants_fixes.then(|| tacit_engine::dear_fixes(converter.db, file, span, &mut own_jobs));
+        jobs.extend(&own_jobs);
+        if own_jobs.is_pending() {
+            return None;
+        }
         let fixes = tacit_engine::fixes_at(diagnostics.iter().copied(), file.at(span));
         let mut actions: Vec<_> =
             fixes.filter_map(|(fix, found)| converter.action(fix, Some(found))).collect();
 
-        let mut own_jobs = Jobs::default();
         let others = tacit_engine::actions(converter.db, file, span, &mut own_jobs);
-        actions.extend(others.iter().filter_map(|action| converter.action(action, None)));
+        actions.extend(
+            dear_fixes
+                .iter()
+                .flatten()
+                .chain(&others)
+                .filter_map(|action| converter.action(action, None)),
+        );
         actions.retain(|action| action.kind.as_ref().is_some_and(|kind| self.wants(kind)));
 
-        // Only refactorings are dear enough to be jobs.
         if own_jobs.is_pending() && self.wants(&CodeActionKind::REFACTOR) {
             jobs.extend(&own_jobs);
             let now = Instant::now();

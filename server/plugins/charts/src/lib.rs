@@ -53,7 +53,7 @@ impl Plugin for Charts {
         present::check(db, file, report);
     }
 
-    fn actions(&self, db: &dyn Db, file: File, span: Span, jobs: &mut Jobs) -> Vec<Action> {
+    fn dear_fixes(&self, db: &dyn Db, file: File, span: Span, jobs: &mut Jobs) -> Vec<Action> {
         present::repairs(db, file.at(span), jobs)
     }
 }

@@ -12,8 +12,8 @@ use crate::{codes, write};
 
 /// One for each warning at a place, if there is any.
 pub fn repairs(db: &dyn Db, Location { file, span }: Location, jobs: &mut Jobs) -> Vec<Action> {
+    // Only a warning that is on show gets a repair, so this waits for no other check.
     let found = findings(db, &[file]);
-    jobs.extend(&found.jobs);
     let warnings = found.diagnostics.iter().filter(|it| it.code == codes::IMPLIED_SCENARIO.name);
     let places: Vec<_> = warnings
         .map(|it| it.location)

@@ -81,6 +81,10 @@ impl<'a> Flow<'a> {
         self.ends(event.site)[usize::from(event.side == Side::Receive)]
     }
 
+    pub(super) fn is_entry(&self, node: Node) -> bool {
+        node < self.system.charts.len()
+    }
+
     pub(super) fn is_whole(&self, site: Site) -> bool {
         self.system.message(site).kind == Kind::Whole
     }

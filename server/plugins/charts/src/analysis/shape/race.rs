@@ -4,6 +4,8 @@
 //! for an event only if a chain of messages has told its sender of it. If each receive waits for the
 //! events right before it, then it waits for all. Messages with only one end have no part in this.
 
+use std::collections::{BTreeMap, VecDeque};
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use tacit_engine::jobs::{Budget, Exhausted};
@@ -13,99 +15,113 @@ use super::flow::{Event, Flow, Node, Point};
 use crate::analysis::group::{Group, Participant};
 use crate::model::{Side, Site, Step};
 
+/// An event, its node, and its place there if that is a tangle.
+type Origin = (Step, Node, Option<usize>);
+/// Who has heard of an event on some way to a node.
+type News = (Node, Group, Step);
+type Seen = FxHashMap<Node, SmallVec<[Group; 1]>>;
+
 /// One for each message that is in any as the later event.
 pub(super) fn races(
     flow: &Flow<'_>,
     out: &mut Vec<Flaw>,
     budget: &mut Budget,
 ) -> Result<(), Exhausted> {
-    let mut reported = FxHashSet::default();
+    let mut kinds = BTreeMap::<_, Vec<Origin>>::new();
     for (node, point) in flow.points.iter().enumerate() {
-        let origins: Vec<_> = match point {
+        let events: Vec<_> = match point {
             &Point::Message(site) => vec![(site, Side::Send, None), (site, Side::Receive, None)],
             Point::Tangle(events) => {
                 (0..).zip(events).map(|(at, it)| (it.site, it.side, Some(at))).collect()
             }
             _ => continue,
         };
-        for (site, side, place) in origins.into_iter().filter(|it| flow.is_whole(it.0)) {
-            let [from, to] = flow.ends(site);
-            if place.is_none() && side == Side::Send && from == to {
-                continue;
-            }
-            let mut spread = Spread {
-                flow,
-                participant: if side == Side::Send { from } else { to },
-                queue: (side == Side::Receive).then_some(from),
-                suspects: None,
-                racing: Vec::new(),
+        for (site, side, place) in events.into_iter().filter(|it| flow.is_whole(it.0)) {
+            let kind = match (side, flow.ends(site)) {
+                (Side::Send, [from, to]) if from == to && place.is_none() => continue,
+                (Side::Send, [from, _]) => (true, from, None),
+                (Side::Receive, [from, to]) => (false, to, Some(from)),
             };
-            spread.run(node, place, budget)?;
-            // Only a send spreads, so only then can paths differ in who has heard of it.
-            let suspects: FxHashSet<_> =
-                spread.racing.iter().copied().filter(|it| !reported.contains(it)).collect();
-            if side == Side::Send && !suspects.is_empty() {
-                (spread.suspects, spread.racing) = (Some(suspects), Vec::new());
-                spread.run(node, place, budget)?;
-            }
-            let racing = spread.racing.into_iter().filter(|&later| reported.insert(later));
-            out.extend(racing.map(|later| Flaw::Race(later, Step { site, side: Some(side) })));
+            kinds.entry(kind).or_default().push((Step { site, side: Some(side) }, node, place));
         }
     }
-    Ok(())
+    let (mut reported, mut outcome, count) = (FxHashSet::default(), Ok(()), kinds.len() as u64);
+    for (done, ((is_send, participant, queue), origins)) in (0..).zip(kinds) {
+        let mut spread = Spread {
+            flow,
+            participant,
+            queue,
+            origin: origins[0].0,
+            suspects: None,
+            racing: Vec::new(),
+        };
+        spread.run(&origins, budget)?;
+        // Only a send spreads, so only then can paths differ in who has heard of it.
+        let suspects: FxHashSet<_> =
+            spread.racing.iter().map(|it| it.0).filter(|it| !reported.contains(it)).collect();
+        if is_send && !suspects.is_empty() {
+            (spread.suspects, spread.racing) = (Some(suspects), Vec::new());
+            outcome =
+                outcome.and(budget.with_share(count - done, |budget| spread.run(&origins, budget)));
+        }
+        let racing = spread.racing.into_iter().filter(|it| reported.insert(it.0));
+        out.extend(racing.map(|(later, earlier)| Flaw::Race(later, earlier)));
+    }
+    outcome
 }
 
-/// Follows the news of one event up to the next event of its participant.
+/// Follows the news of some events of one participant, each up to its next event.
 struct Spread<'a> {
     flow: &'a Flow<'a>,
     participant: Participant,
-    /// The sender, if the event is a receive.
+    /// The sender, if the events are receives.
     queue: Option<Participant>,
+    /// The event whose news is being followed.
+    origin: Step,
     /// Those still to be confirmed. Without them, paths that meet keep only those informed on all,
     /// which is quick and misses no race.
     suspects: Option<FxHashSet<Site>>,
-    racing: Vec<Site>,
+    racing: Vec<(Site, Step)>,
 }
 
 impl Spread<'_> {
-    /// `place` is that of the event, if the node is a tangle.
-    fn run(
-        &mut self,
-        node: Node,
-        place: Option<usize>,
-        budget: &mut Budget,
-    ) -> Result<(), Exhausted> {
-        let informed = match &self.flow.points[node] {
-            Point::Tangle(events) => self.through_tangle(events, place, Group::NOBODY, budget)?,
-            &Point::Message(site) if self.queue.is_none() => {
-                Some(Group::NOBODY.with(self.flow.ends(site)))
-            }
-            _ => Some(Group::NOBODY),
-        };
-        let informed = informed.map(|informed| informed.with([self.participant; 2]));
-        let mut todo = Vec::from_iter(informed.map(|informed| (self.flow.next[node][0], informed)));
-        let mut seen = FxHashMap::default();
-        // The event may be in a branch of a `par`, whose end then leads past the other branches.
+    fn run(&mut self, origins: &[Origin], budget: &mut Budget) -> Result<(), Exhausted> {
+        let (mut todo, mut seen) = (Vec::new(), Seen::default());
+        for &(origin, node, place) in origins {
+            self.origin = origin;
+            let informed = match &self.flow.points[node] {
+                Point::Tangle(events) => {
+                    self.through_tangle(events, place, Group::NOBODY, budget)?
+                }
+                _ if self.queue.is_none() => Some(Group::NOBODY.with(self.flow.ends(origin.site))),
+                _ => Some(Group::NOBODY),
+            };
+            todo.extend(
+                informed
+                    .map(|it| (self.flow.next[node][0], it.with([self.participant; 2]), origin)),
+            );
+        }
+        // An event may be in a branch of a `par`, whose end then leads past the other branches.
         while !todo.is_empty() {
-            todo = self.to_close(todo, &mut seen, budget)?;
+            todo = self.up_to_close(todo.into(), &mut seen, budget)?;
         }
         Ok(())
     }
 
-    /// Returns what follows each end of a `par` branch that the news comes to, and who has it then.
-    fn to_close(
+    /// Returns the news at what follows each end of a `par` branch that it comes to.
+    fn up_to_close(
         &mut self,
-        mut todo: Vec<(Node, Group)>,
-        seen: &mut FxHashMap<Node, SmallVec<[Group; 1]>>,
+        mut todo: VecDeque<News>,
+        seen: &mut Seen,
         budget: &mut Budget,
-    ) -> Result<Vec<(Node, Group)>, Exhausted> {
+    ) -> Result<Vec<News>, Exhausted> {
         let (flow, mut closed) = (self.flow, Vec::new());
-        while let Some((node, mut informed)) = todo.pop() {
+        while let Some((node, mut informed, origin)) = todo.pop_front() {
             if self.suspects.as_ref().is_some_and(FxHashSet::is_empty) {
                 return Ok(Vec::new());
             }
             let known = seen.entry(node).or_default();
-            budget.spend(16 + known.len() + flow.next[node].len())?;
+            budget.spend(16 + known.len() + 16 * flow.next[node].len())?;
             if known.iter().any(|known| known.is_subset(informed)) {
                 continue;
             }
@@ -113,6 +129,7 @@ impl Spread<'_> {
                 informed = known.pop().map_or(informed, |known| known.intersection(informed));
             }
             known.push(informed);
+            self.origin = origin;
             let informed = match &flow.points[node] {
                 &Point::Message(site) if flow.is_whole(site) => {
                     self.through_message(site, informed)
@@ -120,17 +137,19 @@ impl Spread<'_> {
                 Point::Tangle(events) => self.through_tangle(events, None, informed, budget)?,
                 Point::Open { branches, after } => {
                     let outcomes = self.through_par(branches, informed, budget)?;
-                    todo.extend(outcomes.into_iter().map(|informed| (*after, informed)));
+                    todo.extend(outcomes.into_iter().map(|informed| (*after, informed, origin)));
                     None
                 }
                 &Point::Close { after } => {
-                    closed.push((after, informed));
+                    closed.push((after, informed, origin));
                     None
                 }
                 _ => Some(informed),
             };
             todo.extend(
-                informed.into_iter().flat_map(|it| flow.next[node].iter().map(move |&to| (to, it))),
+                informed
+                    .into_iter()
+                    .flat_map(|it| flow.next[node].iter().map(move |&to| (to, it, origin))),
             );
         }
         Ok(closed)
@@ -141,7 +160,7 @@ impl Spread<'_> {
             && self.queue != Some(self.flow.ends(site)[0])
             && self.suspects.as_mut().is_none_or(|suspects| suspects.remove(&site))
         {
-            self.racing.push(site);
+            self.racing.push((site, self.origin));
         }
     }
 
@@ -163,7 +182,11 @@ impl Spread<'_> {
     ) -> Result<Vec<Group>, Exhausted> {
         let mut outcomes = vec![informed];
         for &branch in branches {
-            let own = self.to_close(vec![(branch, informed)], &mut FxHashMap::default(), budget)?;
+            let own = self.up_to_close(
+                [(branch, informed, self.origin)].into(),
+                &mut Seen::default(),
+                budget,
+            )?;
             budget.spend(32 * own.len() * outcomes.len())?;
             outcomes =
                 outcomes.iter().flat_map(|all| own.iter().map(|own| all.union(own.1))).collect();

@@ -109,6 +109,15 @@ impl Alphabet {
         self.queued.get(message as usize).copied().flatten()
     }
 
+    pub(super) fn has_queues(&self) -> bool {
+        self.queued.iter().any(Option::is_some)
+    }
+
+    /// Whether it takes a message from a queue.
+    pub(super) fn is_receive(&self, message: MessageId) -> bool {
+        self.queued(message).is_some_and(|queued| queued.side == Side::Receive)
+    }
+
     /// The same for both ends of a message.
     pub(super) fn whole(&self, message: MessageId) -> MessageId {
         self.queued(message).map_or(message, |queued| queued.other.min(message))

@@ -32,6 +32,8 @@ pub(super) struct Automaton<'a> {
     pub(super) start: Node,
     edges: Vec<Edges>,
     roots: Vec<Vec<MessageId>>,
+    /// With queues, the roots that are no receives.
+    openers: Vec<Vec<MessageId>>,
     /// The nodes from which a path may end with no further message.
     ends: FixedBitSet,
 }
@@ -45,7 +47,8 @@ impl<'a> Automaton<'a> {
     ) -> Result<Self, Exhausted> {
         let Built { edges, start, ends } = build(system, bodies, alphabet, budget)?;
         let nowhere = FixedBitSet::with_capacity(edges.len());
-        let mut automaton = Self { alphabet, start, edges, roots: Vec::new(), ends: nowhere };
+        let mut automaton =
+            Self { alphabet, start, edges, roots: Vec::new(), openers: Vec::new(), ends: nowhere };
         automaton.search_backwards(ends, budget)?;
         Ok(automaton)
     }
@@ -65,6 +68,28 @@ impl<'a> Automaton<'a> {
     /// The messages that, on some path from a node, wait for no other. In order.
     pub(super) fn roots(&self, node: Node) -> &[MessageId] {
         &self.roots[node as usize]
+    }
+
+    /// The roots that can happen while no message is on its way.
+    pub(super) fn openers(&self, node: Node) -> &[MessageId] {
+        self.openers.get(node as usize).unwrap_or(&self.roots[node as usize])
+    }
+
+    /// For each node, how many messages the paths to it have sent and not received.
+    pub(super) fn in_flight(&self) -> Vec<usize> {
+        let (mut counts, mut todo) = (vec![usize::MAX; self.nodes()], vec![(self.start, 0)]);
+        while let Some((node, count)) = todo.pop() {
+            if std::mem::replace(&mut counts[node as usize], count) == usize::MAX {
+                todo.extend(self.edges(node).iter().map(|edge| match edge.label {
+                    Label::Message(it, _) if self.alphabet.is_receive(it) => (edge.to, count - 1),
+                    Label::Message(it, _) if self.alphabet.queued(it).is_some() => {
+                        (edge.to, count + 1)
+                    }
+                    _ => (edge.to, count),
+                }));
+            }
+        }
+        counts
     }
 
     /// From the ends through silent edges, and from each message through all that its participants
@@ -112,6 +137,11 @@ impl<'a> Automaton<'a> {
                     incoming.iter().filter(|(earlier, _)| is_free(*earlier)).map(|(_, from)| from),
                 );
             }
+        }
+        if self.alphabet.has_queues() {
+            let is_opener = |&root: &MessageId| !self.alphabet.is_receive(root);
+            self.openers =
+                roots.iter().map(|all| all.iter().copied().filter(is_opener).collect()).collect();
         }
         self.roots = roots;
         Ok(())

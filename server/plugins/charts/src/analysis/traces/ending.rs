@@ -174,7 +174,7 @@ impl Walk<'_, '_> {
                 Label::Message(message, site) => {
                     let happened = self.after(moved.clone(), message, budget)?;
                     moves.extend(happened.map(|state| (state, Move::Happens(site))));
-                    budget.spend(automaton.roots(edge.to).len() / 2)?;
+                    budget.spend(automaton.openers(edge.to).len() / 2)?;
                     moves
                         .extend(self.without(moved, message).map(|it| (it, Move::IsLeftOut(site))));
                 }
@@ -218,7 +218,7 @@ impl Walk<'_, '_> {
                 return None;
             }
         }
-        (self.queues.allow_any(state.queues, automaton.roots(state.node), state.stopped)
+        (self.queues.allow_any(state.queues, automaton.openers(state.node), state.stopped)
             && !self.queues.has_any_for(state.queues, state.stopped))
         .then_some(state)
     }

@@ -41,11 +41,10 @@ impl<'a> Queues<'a> {
         receive.is_none_or(|it| self.head(queues, it.channel) == Some(message))
     }
 
-    /// Whether one of some steps can be the next to happen.
-    pub(super) fn allow_any(&self, queues: QueuesId, steps: &[MessageId], held: Group) -> bool {
-        steps
-            .iter()
-            .any(|&step| !held.has_either(self.alphabet.ends(step)) && self.allows(queues, step))
+    /// Whether anything can happen next: a receive, or one of a node's openers.
+    pub(super) fn allow_any(&self, queues: QueuesId, openers: &[MessageId], held: Group) -> bool {
+        let mut steps = self.contents[queues as usize].iter().chain(openers);
+        steps.any(|&step| !held.has_either(self.alphabet.ends(step)))
     }
 
     /// Whether it may still be allowed if a step's own participant does nothing more.

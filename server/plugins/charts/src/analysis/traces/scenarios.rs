@@ -181,7 +181,13 @@ fn cases(alphabet: &Alphabet, messages: Vec<MessageId>) -> Vec<Case> {
         let [from, to] = alphabet.ends(message);
         by_pair.entry([from.min(to), from.max(to)]).or_default().insert(message, usize::MAX);
     }
-    let case = |(pair, wanted)| Case { pair, wanted, witnesses: BTreeMap::new(), ran_out: false };
+    let case = |(pair, wanted)| Case {
+        pair,
+        wanted,
+        witnesses: BTreeMap::new(),
+        cleared_length: 0,
+        ran_out: false,
+    };
     by_pair.into_iter().map(case).collect()
 }
 
@@ -193,21 +199,21 @@ fn search(
     let (automaton, alphabet) = (views.automaton, views.automaton.alphabet);
     let mut cases = cases(alphabet, real_suspects(views, budget));
     // All pairs are decided before any budget goes on shortening witnesses.
-    for case in &mut cases {
+    in_turns(&mut cases, budget, |case, budget| {
         case.search(Holding::ThePair, Goal::All, views, budget);
-    }
-    let (mut scenarios, mut open) = (Scenarios::default(), Vec::new());
+    });
     for case in &mut cases {
         for (&message, witness) in &mut case.witnesses {
-            let shrunk =
-                budget.with_share(SHARE, |budget| explanation::shrink(automaton, witness, budget));
-            case.ran_out |= shrunk.is_err();
+            // If this runs out, the search that follows still gives a shortest.
+            budget.with_share(SHARE, |budget| explanation::shrink(automaton, witness, budget)).ok();
             case.wanted.insert(message, alphabet.length(witness));
         }
-        let depth = case.search(Holding::Anyone, Goal::All, views, budget);
-        open.extend(case.wanted.keys().map(|&message| (alphabet.whole(message), depth)));
-        scenarios.ran_out |= case.ran_out;
     }
+    in_turns(&mut cases, budget, |case, budget| {
+        case.search(Holding::Anyone, Goal::All, views, budget)
+    });
+    let mut scenarios =
+        Scenarios { ran_out: cases.iter().any(|case| case.ran_out), ..Scenarios::default() };
 
     // With queues, either end of a message may end a scenario. The shorter witness stands for both.
     let mut witnesses = BTreeMap::<MessageId, &Vec<MessageId>>::new();
@@ -215,8 +221,9 @@ fn search(
         let shortest = witnesses.entry(alphabet.whole(message)).or_insert(witness);
         *shortest = std::cmp::min_by_key(*shortest, witness, |it| alphabet.length(it));
     }
-    open.retain(|(message, _)| !witnesses.contains_key(message));
-    scenarios.undecided_beyond = open.into_iter().map(|(_, depth)| depth).min();
+    let is_open =
+        |case: &&Case| case.wanted.keys().any(|&it| !witnesses.contains_key(&alphabet.whole(it)));
+    scenarios.undecided_beyond = cases.iter().filter(is_open).map(|case| case.cleared_length).min();
     // Describing a witness costs no more than confirming it did, and must not lose it.
     let unlimited = &mut Budget::new(u64::MAX);
     for witness in witnesses.into_values() {
@@ -225,32 +232,46 @@ fn search(
     Ok(scenarios)
 }
 
+/// Gives each case a fair share first, so that a hard one cannot starve the rest. Those that run out
+/// then try again on what is left.
+fn in_turns(
+    cases: &mut [Case],
+    budget: &mut Budget,
+    mut search: impl FnMut(&mut Case, &mut Budget),
+) {
+    let count = cases.len() as u64;
+    for (done, case) in (0..).zip(&mut *cases) {
+        budget.with_share(SHARE.max(count - done), |budget| search(case, budget));
+    }
+    for case in cases.iter_mut().filter(|case| case.ran_out && count > SHARE) {
+        budget.with_share(SHARE, |budget| search(case, budget));
+    }
+}
+
 /// The messages between one pair.
 struct Case {
     pair: [Participant; 2],
     /// Those still open, each with the length that a witness must stay below.
     wanted: BTreeMap<MessageId, usize>,
     witnesses: BTreeMap<MessageId, Vec<MessageId>>,
+    /// The length up to which those still open have no witness.
+    cleared_length: usize,
     ran_out: bool,
 }
 
 impl Case {
-    /// Closes what it can. Returns the length up to which the rest have no witness.
-    fn search(
-        &mut self,
-        holding: Holding,
-        goal: Goal,
-        views: &mut Views<'_>,
-        budget: &mut Budget,
-    ) -> usize {
-        let mut depth = 0;
+    /// Closes what it can.
+    fn search(&mut self, holding: Holding, goal: Goal, views: &mut Views<'_>, budget: &mut Budget) {
+        self.ran_out = false;
         for precision in PRECISIONS {
             if self.wanted.is_empty() || goal == Goal::Any && !self.witnesses.is_empty() {
                 break;
             }
             let mut walk = Walk::new(views, self.pair, holding, precision, self.wanted.clone());
-            let is_complete = budget.with_share(SHARE, |budget| walk.run(goal, budget)).is_ok();
-            depth = depth.max(walk.cleared_length());
+            let is_complete = walk.run(goal, budget).is_ok();
+            if holding == Holding::Anyone {
+                self.cleared_length = self.cleared_length.max(walk.cleared_length());
+            }
             let (witnesses, false_alarms) = walk.finish();
             for (message, witness) in witnesses {
                 // After a false alarm there may be a shorter one, which matters to the second search.
@@ -267,7 +288,6 @@ impl Case {
             }
             self.wanted.retain(|message, _| false_alarms.contains(message));
         }
-        depth
     }
 }
 

@@ -6,10 +6,11 @@
 use std::collections::BTreeMap;
 
 use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashSet;
 use tacit_engine::jobs::{Budget, Exhausted};
 
-use super::alphabet::{MessageId, Participant};
-use super::automaton::{Automaton, Label, Node};
+use super::alphabet::{Channel, MessageId, Participant};
+use super::automaton::{Automaton, Edge, Label, Node};
 use super::views::{ViewId, Views};
 
 /// Each stage narrows the guess, and is left out if it is too dear.
@@ -19,10 +20,36 @@ pub(super) fn suspects(views: &mut Views<'_>, budget: &mut Budget) -> Vec<Messag
     };
     // A message that both its participants expect on every path cannot end one.
     let in_doubt = (0..count).filter(|&view| views.is_in_doubt(view));
-    let mut doubtful: Vec<_> = in_doubt.flat_map(|view| views.options(view)).collect();
+    let in_flight = views.automaton.in_flight();
+    let crowded = crowded_channels(views.automaton, &in_flight);
+    let has_one_queue = |view| {
+        let alphabet = views.automaton.alphabet;
+        let channel = |option| {
+            alphabet.queued(option).filter(|_| alphabet.is_receive(option)).map(|it| it.channel)
+        };
+        let first = views.options(view).next().and_then(channel).filter(|it| !crowded.contains(it));
+        first.is_some() && views.options(view).all(|option| channel(option) == first)
+    };
+    // Nor can the head of the only queue that a participant waits on, since its path has it next.
+    let mut doubtful: Vec<_> = in_doubt
+        .filter(|&view| !has_one_queue(view))
+        .flat_map(|view| views.options(view))
+        .collect();
     doubtful.sort_unstable();
     doubtful.dedup();
-    budget.with_share(2, |budget| enriched(views, count, &doubtful, budget)).unwrap_or(doubtful)
+    budget
+        .with_share(2, |budget| enriched(views, count, &doubtful, &in_flight, budget))
+        .unwrap_or(doubtful)
+}
+
+/// Those on which a path may have messages sent in one order and received in another.
+fn crowded_channels(automaton: &Automaton<'_>, in_flight: &[usize]) -> FxHashSet<Channel> {
+    let nodes = (0..).zip(in_flight).filter(|&(_, &count)| count > 1 && count != usize::MAX);
+    let channel = |edge: &Edge| match edge.label {
+        Label::Message(message, _) => automaton.alphabet.queued(message).map(|it| it.channel),
+        _ => None,
+    };
+    nodes.flat_map(|(node, _)| automaton.edges(node)).filter_map(channel).collect()
 }
 
 /// What is known of one message.
@@ -38,6 +65,7 @@ fn enriched(
     views: &Views<'_>,
     count: ViewId,
     messages: &[MessageId],
+    in_flight: &[usize],
     budget: &mut Budget,
 ) -> Result<Vec<MessageId>, Exhausted> {
     let automaton = views.automaton;
@@ -54,7 +82,7 @@ fn enriched(
             continue;
         }
         let (participant, nodes) = (views.participant(view), views.region(view, budget)?);
-        let waits = waits(automaton, participant, &nodes, budget)?;
+        let waits = waits(automaton, participant, &nodes, in_flight, budget)?;
         let mut region = nowhere.clone();
         let edges = nodes.iter().flat_map(|&node| automaton.edges(node));
         let after_others = edges.filter(|edge| matches!(edge.label, Label::Message(other, _) if !automaton.alphabet.involves(other, participant)));
@@ -86,21 +114,23 @@ fn waits(
     automaton: &Automaton<'_>,
     participant: Participant,
     nodes: &[Node],
+    in_flight: &[usize],
     budget: &mut Budget,
 ) -> Result<Vec<MessageId>, Exhausted> {
     let mut waits = Vec::new();
-    for edge in nodes.iter().flat_map(|&node| automaton.edges(node)) {
+    for (node, edge) in
+        nodes.iter().flat_map(|&node| automaton.edges(node).iter().map(move |it| (node, it)))
+    {
         if let Label::Message(message, _) = edge.label
             && automaton.alphabet.involves(message, participant)
         {
-            let roots = automaton.roots(edge.to);
-            budget.spend(roots.len())?;
-            waits.extend(
-                roots
-                    .iter()
-                    .any(|&root| !automaton.alphabet.are_ordered(root, message))
-                    .then_some(message),
-            );
+            let openers = automaton.openers(edge.to);
+            budget.spend(openers.len())?;
+            let has_others_in_flight =
+                in_flight[node as usize] > usize::from(automaton.alphabet.is_receive(message));
+            let others_go_on = has_others_in_flight
+                || openers.iter().any(|&it| !automaton.alphabet.are_ordered(it, message));
+            waits.extend(others_go_on.then_some(message));
         }
     }
     waits.dedup();

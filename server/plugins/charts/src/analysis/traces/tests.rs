@@ -12,7 +12,7 @@ use crate::analysis::samples::{
     MESSAGES, block, fan_out, one_chart, parallel_block, system, tangled,
 };
 use crate::model::{
-    Block, Channels, Chart, Exits, Expected, Item, Kind, Message, Side, Step, System,
+    Block, Channels, Chart, Exits, Expected, Item, Kind, Message, Side, Step, System, items_in,
 };
 
 /// The length up to which the twin tries every trace.
@@ -90,6 +90,18 @@ fn assert_ending_agrees(system: &System, channels: Channels) {
     assert_search_agrees(&search, shortest.map(Vec::len), DEPTH - 1);
 }
 
+/// With twice the steps to interleave, the twin can take minutes on a large `par`.
+fn modest(system: impl Strategy<Value = System>) -> impl Strategy<Value = System> {
+    let is_modest = |item: &Item| {
+        let inside = || items_in(std::slice::from_ref(item));
+        !matches!(item, Item::Par(_))
+            || inside().count() <= 8 && !inside().any(|it| matches!(it, Item::Loop(_)))
+    };
+    system.prop_filter("modest", move |it| {
+        it.charts.iter().all(|chart| items_in(&chart.body).all(is_modest))
+    })
+}
+
 fn channels() -> impl Strategy<Value = Channels> {
     prop_oneof![Just(Channels::Handshake), Just(Channels::Fifo)]
 }
@@ -159,7 +171,7 @@ proptest! {
     }
 
     #[test]
-    fn a_small_budget_claims_no_more_than_it_has_shown(system in system(block, 3), channels in channels(), budget in 0..100_000_u64) {
+    fn a_small_budget_claims_no_more_than_it_has_shown(system in modest(system(block, 3)), channels in channels(), budget in 0..100_000_u64) {
         assert_scenarios_agree(&system, channels, budget);
     }
 
@@ -176,21 +188,21 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(property_config(60))]
+    #![proptest_config(property_config(150))]
 
     #[test]
-    fn scenarios_with_queues_agree(system in prop_oneof![3 => system(block, 3), 1 => system(parallel_block, 2), 1 => fan_out(), 1 => tangled(3)]) {
+    fn scenarios_with_queues_agree(system in prop_oneof![3 => modest(system(block, 3)), 1 => modest(system(parallel_block, 2)), 1 => fan_out(), 1 => tangled(3)]) {
         assert_scenarios_agree(&system, Channels::Fifo, BUDGET);
     }
 
     #[test]
-    fn endings_agree(system in prop_oneof![3 => system(block, 3), 1 => fan_out()], channels in channels()) {
+    fn endings_agree(system in prop_oneof![3 => modest(system(block, 3)), 1 => fan_out()], channels in channels()) {
         assert_ending_agrees(&system, channels);
     }
 
     #[test]
     fn forbidden_runs_agree(
-        system in system(block, 3),
+        system in modest(system(block, 3)),
         channels in channels(),
         lines in vec(prop::option::weighted(0.7, (0..MESSAGES, any::<bool>())), 1..=4),
         has_sides in any::<bool>(),

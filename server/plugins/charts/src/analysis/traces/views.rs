@@ -3,6 +3,7 @@
 //! A participant cannot see the charts that it has no part in, so its view reaches through them to
 //! its next message on every path. These are the augmented nodes of Muccini's method.
 
+use fixedbitset::FixedBitSet;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use tacit_engine::jobs::{Budget, Exhausted};
@@ -43,6 +44,10 @@ pub(super) struct Views<'a> {
     views: IndexMap<View, Origins, FxBuildHasher>,
     starts: FxHashMap<Participant, ViewId>,
     successors: FxHashMap<(ViewId, MessageId), ViewId>,
+    /// The view that a message gives a participant, where that does not depend on its view before.
+    resets: FxHashMap<(Participant, MessageId), Option<ViewId>>,
+    /// The views all of whose options are such. Known once all views are.
+    forgettable: FixedBitSet,
 }
 
 /// How each node was first reached: from which of them, and past which message.
@@ -50,8 +55,8 @@ type Reach = IndexMap<Node, Option<(usize, Option<Site>)>, FxBuildHasher>;
 
 impl<'a> Views<'a> {
     pub(super) fn new(automaton: &'a Automaton<'a>) -> Self {
-        let (views, starts, successors) = Default::default();
-        Self { automaton, views, starts, successors }
+        let (views, starts, successors, resets, forgettable) = Default::default();
+        Self { automaton, views, starts, successors, resets, forgettable }
     }
 
     fn entry(&self, view: ViewId) -> &View {
@@ -109,7 +114,13 @@ impl<'a> Views<'a> {
         message: MessageId,
         budget: &mut Budget,
     ) -> Result<ViewId, Exhausted> {
-        if let Some(&next) = self.successors.get(&(view, message)) {
+        let reset = || self.resets.get(&(self.participant(view), message)).copied().flatten();
+        if let Some(next) = self
+            .is_forgettable(view)
+            .then(reset)
+            .flatten()
+            .or_else(|| self.successors.get(&(view, message)).copied())
+        {
             return Ok(next);
         }
         let next =
@@ -194,11 +205,24 @@ impl<'a> Views<'a> {
         let mut view = 0;
         while (view as usize) < self.views.len() {
             for message in self.options(view).collect::<Vec<_>>() {
-                self.after(view, message, budget)?;
+                let next = Some(self.after(view, message, budget)?);
+                let reset = self.resets.entry((self.participant(view), message)).or_insert(next);
+                *reset = reset.filter(|_| *reset == next);
             }
             view += 1;
         }
+        let resets = |view, option| self.resets[&(self.participant(view), option)].is_some();
+        self.forgettable = (0..view)
+            .filter(|&it| self.options(it).all(|option| resets(it, option)))
+            .map(|it| it as usize)
+            .collect();
         Ok(view)
+    }
+
+    /// Whether its participant's next message settles its view, whatever this one is. One such view
+    /// can stand in for another in [`Views::after`].
+    pub(super) fn is_forgettable(&self, view: ViewId) -> bool {
+        self.forgettable.contains(view as usize)
     }
 
     pub(super) fn participant(&self, view: ViewId) -> Participant {

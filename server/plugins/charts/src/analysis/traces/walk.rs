@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use tacit_engine::jobs::{Budget, Exhausted};
 
 use super::alphabet::{Group, MessageId, Participant};
@@ -54,7 +54,10 @@ pub(super) struct Walk<'a, 'b> {
     pair: [Participant; 2],
     holding: Holding,
     /// The messages looked for, each with the length that a witness must stay below.
-    wanted: BTreeMap<MessageId, usize>,
+    wanted: Vec<(MessageId, usize)>,
+    /// For each forgettable view, the first that allows the same wanted messages.
+    stand_ins: FxHashMap<ViewId, ViewId>,
+    firsts: FxHashMap<(Participant, Vec<MessageId>), ViewId>,
     groups: IndexSet<Group, FxBuildHasher>,
     states: IndexMap<State, Origin, FxBuildHasher>,
     /// The length of the traces that are being looked at.
@@ -78,7 +81,9 @@ impl<'a, 'b> Walk<'a, 'b> {
             views,
             pair,
             holding,
-            wanted,
+            wanted: wanted.into_iter().collect(),
+            stand_ins: FxHashMap::default(),
+            firsts: FxHashMap::default(),
             groups: IndexSet::from_iter([Group::default()]),
             states: IndexMap::default(),
             length: 0,
@@ -110,7 +115,7 @@ impl<'a, 'b> Walk<'a, 'b> {
         let mut now = VecDeque::from([(start, None)]);
         let mut longer = VecDeque::new();
         while !now.is_empty() {
-            self.wanted.retain(|_, &mut below| self.length + 1 < below);
+            self.wanted.retain(|&(_, below)| self.length + 1 < below);
             while let Some((state, origin)) = now.pop_front() {
                 if self.wanted.is_empty() || goal == Goal::Any && !self.witnesses.is_empty() {
                     return Ok(());
@@ -162,7 +167,14 @@ impl<'a, 'b> Walk<'a, 'b> {
             }
             let may_wait = self.holding == Holding::Anyone
                 || Group::default().with(self.pair).has_either(ends);
-            if (must_wait || may_wait) && self.is_worth_going_on(moved, held.with(ends), budget)? {
+            if (must_wait || may_wait)
+                && self.is_worth_going_on(
+                    moved,
+                    held.with(ends),
+                    Some(message).filter(|_| !must_wait),
+                    budget,
+                )?
+            {
                 let queues = self.queues.holding(state.queues, held.with(ends));
                 let held = self.groups.insert_full(held.with(ends)).0 as u32;
                 same.push_back((State { held, queues, ..moved }, Some((index, None))));
@@ -179,33 +191,48 @@ impl<'a, 'b> Walk<'a, 'b> {
     ) -> Result<State, Exhausted> {
         for (view, participant) in state.views.iter_mut().zip(self.pair) {
             if self.views.automaton.alphabet.involves(message, participant) {
-                *view = self.views.after(*view, message, budget)?;
+                let own = self.views.after(*view, message, budget)?;
+                *view = self.stand_in(own);
             }
         }
         state.queues = self.queues.after(state.queues, message, self.groups[state.held as usize]);
         Ok(State { rivals: self.rivals.after(state.rivals, message, budget)?, ..state })
     }
 
+    fn stand_in(&mut self, view: ViewId) -> ViewId {
+        let Self { views, wanted, firsts, stand_ins, .. } = self;
+        if !views.is_forgettable(view) {
+            return view;
+        }
+        *stand_ins.entry(view).or_insert_with(|| {
+            let allowed =
+                wanted.iter().map(|it| it.0).filter(|&message| views.allows(view, message));
+            *firsts.entry((views.participant(view), allowed.collect())).or_insert(view)
+        })
+    }
+
     /// Whether, with a group held back, anything can still happen and a wanted message come last.
+    /// `own` is one that this path has next for all its participants, and so explains.
     fn is_worth_going_on(
         &self,
         state: State,
         held: Group,
+        own: Option<MessageId>,
         budget: &mut Budget,
     ) -> Result<bool, Exhausted> {
-        let automaton = self.views.automaton;
-        let roots = automaton.roots(state.node);
-        budget.spend(roots.len() / 2 + self.wanted.len())?;
-        let can_come_last = |&message: &MessageId| {
+        let openers = self.views.automaton.openers(state.node);
+        budget.spend(openers.len() / 2 + 4 * self.wanted.len())?;
+        let can_come_last = |&(message, _): &(MessageId, usize)| {
             let mut views = state.views.into_iter().zip(self.pair);
-            views.all(|(view, participant)| {
-                !held.has(participant)
-                    || self.views.allows(view, message)
-                        && self.queues.may_allow(state.queues, message, held)
-            })
+            own != Some(message)
+                && views.all(|(view, participant)| {
+                    !held.has(participant)
+                        || self.views.allows(view, message)
+                            && self.queues.may_allow(state.queues, message, held)
+                })
         };
-        Ok(self.queues.allow_any(state.queues, roots, held)
-            && self.wanted.keys().any(can_come_last))
+        Ok(self.wanted.iter().any(can_come_last)
+            && self.queues.allow_any(state.queues, openers, held))
     }
 
     fn try_last_messages(
@@ -214,12 +241,12 @@ impl<'a, 'b> Walk<'a, 'b> {
         index: u32,
         budget: &mut Budget,
     ) -> Result<(), Exhausted> {
-        budget.spend(self.wanted.len())?;
+        budget.spend(4 * self.wanted.len())?;
         let is_possible = |&message: &MessageId| {
             state.views.iter().all(|&view| self.views.allows(view, message))
                 && self.queues.allows(state.queues, message)
         };
-        for message in self.wanted.keys().copied().filter(is_possible).collect::<Vec<_>>() {
+        for message in self.wanted.iter().map(|it| it.0).filter(is_possible).collect::<Vec<_>>() {
             if self.rivals.after(state.rivals, message, budget)? != Rivals::NONE {
                 continue;
             }
@@ -233,7 +260,7 @@ impl<'a, 'b> Walk<'a, 'b> {
             trace.reverse();
             match explain(self.views.automaton, &trace, Extent::Prefix, budget)? {
                 Explanation::Impossible => {
-                    self.wanted.remove(&message);
+                    self.wanted.retain(|it| it.0 != message);
                     self.witnesses.insert(message, trace);
                 }
                 Explanation::Unknown => {}
@@ -241,7 +268,7 @@ impl<'a, 'b> Walk<'a, 'b> {
                     let (count, _) = self.false_alarms.entry(message).or_insert((0, self.length));
                     *count += 1;
                     if *count == MAX_FALSE_ALARMS {
-                        self.wanted.remove(&message);
+                        self.wanted.retain(|it| it.0 != message);
                     }
                 }
             }

@@ -17,7 +17,7 @@ fn actions_on(fixture: &mut Fixture, found: &Diagnostic) -> Vec<Action> {
     let location = found.location;
     let repairs = fixture
         .host
-        .settle(|db, jobs| tacit_engine::actions(db, location.file, location.span, jobs));
+        .settle(|db, jobs| tacit_engine::dear_fixes(db, location.file, location.span, jobs));
     [found.fixes.clone(), repairs.unwrap()].concat()
 }
 
