@@ -70,6 +70,9 @@ pub(super) fn unbounded_channels(
         .zip(&stretches)
         .flat_map(|(index, it)| it.messages.iter().map(move |&site| (site, index)))
         .collect();
+    let is_on_cycle = |own: &Stretch| own.next.iter().any(|&next| stretches[next].part == own.part);
+    let is_on_cycle: Vec<_> = stretches.iter().map(is_on_cycle).collect();
+    drawn.retain(|&(_, own)| is_on_cycle[own]);
     drawn.sort_unstable();
     let (mut reported, mut tried) = (FxHashSet::default(), FxHashSet::default());
     for (site, own) in drawn {

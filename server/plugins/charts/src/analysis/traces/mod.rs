@@ -9,6 +9,7 @@ mod explanation;
 mod forbidden;
 mod lanes;
 mod lowering;
+mod node_set;
 mod queues;
 mod rivals;
 mod scenarios;

@@ -5,12 +5,12 @@
 
 use std::collections::BTreeMap;
 
-use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashSet;
 use tacit_engine::jobs::{Budget, Exhausted};
 
 use super::alphabet::{Channel, MessageId, Participant};
 use super::automaton::{Automaton, Edge, Label, Node};
+use super::node_set::NodeSet;
 use super::views::{ViewId, Views};
 
 /// Each stage narrows the guess, and is left out if it is too dear.
@@ -53,10 +53,11 @@ fn crowded_channels(automaton: &Automaton<'_>, in_flight: &[usize]) -> FxHashSet
 }
 
 /// What is known of one message.
+#[derive(Default)]
 struct Expectation {
     /// Where the run may be, just after a message or at its start, while the sender has this one
     /// as an option. Then the same for the receiver.
-    regions: [FixedBitSet; 2],
+    regions: [NodeSet; 2],
     /// Whether one of them could then wait at another message while others go on.
     may_be_left_behind: bool,
 }
@@ -69,40 +70,33 @@ fn enriched(
     budget: &mut Budget,
 ) -> Result<Vec<MessageId>, Exhausted> {
     let automaton = views.automaton;
-    // In bytes, so that the budget bounds memory.
-    budget.spend(messages.len() * automaton.nodes() / 4)?;
-    let nowhere = FixedBitSet::with_capacity(automaton.nodes());
-    let blank =
-        || Expectation { regions: [nowhere.clone(), nowhere.clone()], may_be_left_behind: false };
     let mut expectations: BTreeMap<_, _> =
-        messages.iter().map(|&message| (message, blank())).collect();
-
+        messages.iter().map(|&it| (it, Expectation::default())).collect();
     for view in 0..count {
         if !views.options(view).any(|option| expectations.contains_key(&option)) {
             continue;
         }
         let (participant, nodes) = (views.participant(view), views.region(view, budget)?);
         let waits = waits(automaton, participant, &nodes, in_flight, budget)?;
-        let mut region = nowhere.clone();
+
         let edges = nodes.iter().flat_map(|&node| automaton.edges(node));
         let after_others = edges.filter(|edge| matches!(edge.label, Label::Message(other, _) if !automaton.alphabet.involves(other, participant)));
-        region.extend(
-            after_others.map(|edge| &edge.to).chain(views.origins(view)).map(|&node| node as usize),
-        );
+        let region: NodeSet =
+            after_others.map(|edge| &edge.to).chain(views.origins(view)).copied().collect();
         for option in views.options(view) {
-            budget.spend(automaton.nodes() / 256 + 8)?;
+            budget.spend(8)?;
             let Some(expectation) = expectations.get_mut(&option) else { continue };
             expectation.may_be_left_behind |= waits.iter().any(|&other| other != option);
             let ends = expectation.regions.iter_mut().zip(automaton.alphabet.ends(option));
-            ends.filter(|(_, end)| *end == participant)
-                .for_each(|(own, _)| own.union_with(&region));
+            budget.spend(
+                ends.filter(|(_, end)| *end == participant).map(|(own, _)| own.add(&region)).sum(),
+            )?;
         }
     }
 
     expectations.retain(
         |message, Expectation { regions: [sender, receiver], may_be_left_behind }| {
-            let is_enriched =
-                |node: usize| automaton.roots(node as Node).binary_search(message).is_err();
+            let is_enriched = |node| automaton.roots(node).binary_search(message).is_err();
             *may_be_left_behind || sender.intersection(receiver).any(is_enriched)
         },
     );

@@ -289,7 +289,7 @@ fn a_large_system_whose_choices_are_all_passed_on_is_proven_safe() {
     };
     let exits = |number: usize| Exits {
         charts: vec![(number + 1) % 300, number * 13 % 300],
-        may_end: number % 7 == 0,
+        may_end: number.is_multiple_of(7),
     };
     let exits = (0..300).map(exits).collect();
     let system = System { charts: (0..300).map(chart).collect(), start: Exits::to([0]), exits };

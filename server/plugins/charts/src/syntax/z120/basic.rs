@@ -2,6 +2,8 @@
 //!
 //! An inline expression is written either once for all its instances, or again on each of them.
 
+use std::cell::OnceCell;
+
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 use tacit_engine::Span;
@@ -44,7 +46,12 @@ pub(super) struct Basic<'a> {
     /// The end of the last `inst`.
     pub(super) declarations_end: Option<usize>,
     pub(super) errors: Vec<SyntaxError>,
+    /// How often each end of each message is written. Counted only once one is found alone.
+    pub(super) ends: OnceCell<FxHashMap<(Key<'a>, Side), usize>>,
 }
+
+/// The sender, the receiver, the name and the number of a message.
+pub(super) type Key<'a> = [&'a str; 4];
 
 #[derive(Debug, Default)]
 pub(super) struct Scope<'a> {

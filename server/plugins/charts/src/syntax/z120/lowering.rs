@@ -13,8 +13,8 @@ use crate::syntax::canvas::Canvas;
 /// How many optional rounds of a bounded loop are written out.
 const MAX_OPTIONAL_ROUNDS: usize = 32;
 
-pub(super) struct Lowering<'a> {
-    pub(super) definitions: &'a Definitions<'a>,
+pub(super) struct Lowering<'a, 'b> {
+    pub(super) definitions: &'a Definitions<'b>,
     pub(super) canvas: Canvas,
     /// How many more items the file may have, with all that is copied.
     pub(super) fuel: &'a mut usize,
@@ -24,7 +24,7 @@ pub(super) struct Lowering<'a> {
     pub(super) is_in_par: bool,
 }
 
-impl Lowering<'_> {
+impl Lowering<'_, '_> {
     fn spend(&mut self, items: usize, span: Span) -> bool {
         let had_any = *self.fuel > 0;
         *self.fuel = self.fuel.saturating_sub(items);

@@ -89,16 +89,16 @@ pub(super) fn read(file: File, text: &str, out: &mut ChartFile) {
     out.diagrams.extend(made_up);
 }
 
-struct Reader<'a> {
-    definitions: &'a Definitions<'a>,
+struct Reader<'a, 'b> {
+    definitions: &'a Definitions<'b>,
     fuel: usize,
     /// The charts of nodes that refer to more than a name. They come after the definitions.
     made_up: Vec<Diagram>,
     out: &'a mut ChartFile,
 }
 
-impl Reader<'_> {
-    fn chart(&mut self, lower: impl FnOnce(&mut Lowering<'_>) -> Block) -> Body {
+impl Reader<'_, '_> {
+    fn chart(&mut self, lower: impl FnOnce(&mut Lowering<'_, '_>) -> Block) -> Body {
         let (definitions, canvas, fuel) =
             (self.definitions, Canvas::new(self.definitions.file), &mut self.fuel);
         let mut lowering =

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::basic::{Basic, Entry, EntryKind, EventText};
+use super::basic::{Basic, Entry, EntryKind, EventText, Key};
 use crate::codes;
 use crate::model::{Block, Item, Kind, Message, Side};
 use crate::syntax::canvas::Canvas;
@@ -38,18 +38,25 @@ pub struct Slot {
     pub needs_prefix: bool,
 }
 
-/// The sender, the receiver, the name and the number of a message.
-type Key<'a> = [&'a str; 4];
-
 fn key<'a>(chart: &Basic<'a>, entry: &Entry<'_>, event: &EventText<'a>) -> Key<'a> {
     let mut key = [chart.instances[entry.instance], event.other, event.name, event.number];
     key.swap(0, usize::from(event.side == Side::Receive));
     key
 }
 
-pub(super) struct Threads<'a> {
-    chart: &'a Basic<'a>,
-    entries: &'a [Entry<'a>],
+fn ends<'a>(chart: &Basic<'a>) -> FxHashMap<(Key<'a>, Side), usize> {
+    let mut ends = FxHashMap::default();
+    for entry in chart.scopes.iter().flat_map(|scope| &scope.entries) {
+        if let EntryKind::Event(event) = &entry.kind {
+            *ends.entry((key(chart, entry, event), event.side)).or_default() += 1;
+        }
+    }
+    ends
+}
+
+pub(super) struct Threads<'a, 'b> {
+    chart: &'b Basic<'a>,
+    entries: &'b [Entry<'a>],
     /// The entries of the receives that no send has been found for yet.
     receives: IndexMap<Key<'a>, VecDeque<usize>>,
     pieces: Vec<Block>,
@@ -64,8 +71,8 @@ pub(super) struct Threads<'a> {
     unmatched: Vec<usize>,
 }
 
-impl<'a> Threads<'a> {
-    pub(super) fn new(chart: &'a Basic<'a>, scope: usize) -> Self {
+impl<'a, 'b> Threads<'a, 'b> {
+    pub(super) fn new(chart: &'b Basic<'a>, scope: usize) -> Self {
         let (entries, mut receives) =
             (&chart.scopes[scope].entries, IndexMap::<_, VecDeque<_>>::new());
         for (index, entry) in entries.iter().enumerate() {
@@ -92,7 +99,7 @@ impl<'a> Threads<'a> {
         self.mark(entry, piece, None);
     }
 
-    fn event_at(&self, entry: usize) -> Option<&'a EventText<'a>> {
+    fn event_at(&self, entry: usize) -> Option<&'b EventText<'a>> {
         if let EntryKind::Event(event) = &self.entries[entry].kind { Some(event) } else { None }
     }
 
@@ -143,22 +150,13 @@ impl<'a> Threads<'a> {
     fn report_unmatched(&mut self, canvas: &mut Canvas) -> bool {
         let mut unmatched = std::mem::take(&mut self.unmatched);
         unmatched.extend(self.receives.values().flatten());
-        let others = self
-            .chart
-            .scopes
-            .iter()
-            .map(|it| &it.entries[..])
-            .filter(|&it| !std::ptr::eq(it, self.entries));
-        let elsewhere: FxHashSet<_> = (others.flatten().take_while(|_| !unmatched.is_empty()))
-            .filter_map(|entry| match &entry.kind {
-                EntryKind::Event(event) => Some((key(self.chart, entry, event), event.side)),
-                _ => None,
-            })
-            .collect();
         for &entry in &unmatched {
             let Some(event) = self.event_at(entry) else { continue };
             let other = if event.side == Side::Send { Side::Receive } else { Side::Send };
-            match elsewhere.contains(&(key(self.chart, &self.entries[entry], event), other)) {
+            let ends = self.chart.ends.get_or_init(|| ends(self.chart));
+            let count = |side| ends.get(&(key(self.chart, &self.entries[entry], event), side));
+            // If the chart as a whole has both ends, one is in another scope.
+            match count(other) >= count(event.side) {
                 true => canvas.unsupported(event.span, GATES),
                 false => canvas.unmatched(&self.message(entry, event), event.side, event.span),
             };
