@@ -101,6 +101,32 @@ describe("a trusted folder", () => {
       }));
   }
 
+  test("a diagram in Markdown is repaired from its warning", () =>
+    workbench.withFile("booking.md", "repaired", async (page) => {
+      await page.locator(".squiggly-warning").nth(1).waitFor();
+      await repeatedly(async (briefly) => {
+        await page.keyboard.press("Escape");
+        await line(page, "Shop->>Bank").getByText("charge").click();
+        await page.keyboard.press("Control+.");
+        const repair = page.locator(".action-widget .monaco-list-row", { hasText: "Repair by changing the protocol" });
+        await repair.waitFor(briefly);
+        await page.screenshot({ path: workbench.screenshotPath("fixes") });
+        // A layer over the menu takes the first movement of the mouse.
+        await repair.hover({ force: true });
+        await repair.click({ force: true });
+        await line(page, ": sync").waitFor(briefly);
+      });
+      await page.locator(".squiggly-warning").first().waitFor({ state: "detached" });
+    }));
+
+  test("an .msc file in Z.120 gets that language", () => {
+    workbench.write("old.msc", "/* From 1996. */\nMSC Old;\nINSTANCE a;\nOUT x TO b;\nENDINSTANCE;\nINSTANCE b;\nENDMSC;\n");
+    return workbench.withFile("old.msc", "z120", async (page) => {
+      await page.locator(".statusbar-item", { hasText: "Z.120" }).waitFor();
+      await hoverOverSquiggle(page, "warning", "OUT x", "which does not receive it");
+    });
+  });
+
   test("opening a graph brings both warnings", () =>
     workbench.withFile("boiler/boiler.hmsc", "graph", async (page) => {
       await expectColours(page, "chart Register");

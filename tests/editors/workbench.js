@@ -71,9 +71,13 @@ export class Workbench {
       this.printExtensionLogs();
       throw error;
     } finally {
-      await page.screenshot({ path: join(REPOSITORY, "target/screenshots", `${screenshot}.png`) });
+      await page.screenshot({ path: this.screenshotPath(screenshot) });
       await page.close();
     }
+  }
+
+  screenshotPath(name) {
+    return join(REPOSITORY, "target/screenshots", `${name}.png`);
   }
 
   printExtensionLogs() {

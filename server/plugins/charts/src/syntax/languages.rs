@@ -52,6 +52,10 @@ pub fn passages(source: Source<'_>) -> Vec<Passage> {
         None if Z120.has_extension_of(source.path) && z120::is_only_comments(text) => {
             whole(Notation::Z120)
         }
+        // Its first words are damaged, but its last leave no doubt.
+        None if is_msc && ["endmsc", "ENDMSC"].iter().any(|word| text.contains(word)) => {
+            whole(Notation::Z120)
+        }
         None if source.is_named_as(&MERMAID) => whole(Notation::Mermaid),
         None if source.is_named_as(&PLANTUML) && text.contains("@startuml") => {
             whole(Notation::PlantUml)

@@ -114,7 +114,13 @@ impl Reader {
                 }
             }
             rest = rest
-                .from(rest.text.len() - rest.text.trim_start_matches([';', ' ', '\t']).len())
+                .from(
+                    rest.text.len()
+                        - rest
+                            .text
+                            .trim_start_matches(|it: char| it.is_whitespace() || it == ';')
+                            .len(),
+                )
                 .trim();
             if rest.text.is_empty() || rest.text.starts_with(['#', '%']) {
                 return;
@@ -154,7 +160,7 @@ impl Reader {
             "acctitle" | "accdescr" if rest.trim_start().starts_with(':') => {
                 return text.text.len();
             }
-            "title" if rest.starts_with([' ', '\t', ':']) => {
+            "title" if rest.starts_with(|it: char| it.is_whitespace() || it == ':') => {
                 self.title = Some(label(rest).trim().into())
             }
             "participant" | "actor" | "create" | "destroy" | "activate" | "deactivate" | "note"
@@ -169,7 +175,7 @@ impl Reader {
                 return self.participant(&keyword, statement).unwrap_or(length);
             }
             "note" | "link" | "links" | "properties" | "details"
-                if rest.starts_with([' ', '\t']) && !starts_with_arrow(rest) =>
+                if rest.starts_with(char::is_whitespace) && !starts_with_arrow(rest) =>
             {
                 if !rest.contains(':') {
                     self.canvas.error(

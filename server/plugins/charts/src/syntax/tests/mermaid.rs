@@ -18,6 +18,7 @@ fn messages() {
                 "B<<->>A: both\nA/|-B: back\nA()->>()B:\nA->>-B: wrap: t",
                 "A>B:both B>A:back A>B: A>B:t",
             ),
+            ("Note\u{a0}over A: n\n\u{a0}A\u{a0}->>B:\u{a0}x", "A>B:x"),
             ("Link->>Endpoint: a: b %% c", "Link>Endpoint:a: b %% c"),
         ],
     );

@@ -153,4 +153,5 @@ fn a_mistake_costs_only_its_chart() {
     }
     assert_eq!(lowered("c.mpr\nmsc C; A: instance;\n/* open"), "? [syntax 2]");
     assert_eq!(lowered("c.mpr\nmsc C; A: instance;"), "? [syntax 1]");
+    assert_eq!(lowered("c.msc\nmcs C; A: instance; endmsc;"), " [syntax 1]");
 }
