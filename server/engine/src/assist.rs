@@ -1,5 +1,7 @@
 //! Actions and lenses from all the plugins that claim a file.
 
+use std::cmp::Reverse;
+
 use crate::check::{contain, is_checked};
 use crate::jobs::Jobs;
 use crate::plugin::claimants;
@@ -35,7 +37,7 @@ fn gather<T>(db: &dyn Db, file: File, mut ask: impl FnMut(&dyn Plugin) -> Vec<T>
     claimants(db, file).flat_map(|plugin| contain(|| ask(plugin)).unwrap_or_default()).collect()
 }
 
-/// The fixes on offer at a place: those of the diagnostics there, then those of others in the same
+/// The fixes on offer at a place: those of the diagnostics there, gravest first, then those of others in the same
 /// declaration.
 pub fn fixes_at<'a>(
     diagnostics: impl IntoIterator<Item = &'a Diagnostic>,
@@ -46,6 +48,6 @@ pub fn fixes_at<'a>(
             && found.declaration.unwrap_or(found.location.span).touches(span)
     };
     let mut near: Vec<_> = diagnostics.into_iter().filter(is_near).collect();
-    near.sort_by_key(|found| !found.location.span.touches(span));
+    near.sort_by_key(|found| (!found.location.span.touches(span), Reverse(found.severity)));
     near.into_iter().flat_map(|found| found.fixes.iter().map(move |fix| (fix, found)))
 }

@@ -11,7 +11,7 @@ use crate::analysis::{
 use crate::model::{Channels, Expected, Step, System};
 
 pub const SCENARIO_BUDGET: BudgetSetting =
-    BudgetSetting { name: "scenarios", default: 400_000_000 };
+    BudgetSetting { name: "scenarios", default: 250_000_000 };
 
 /// What all questions about a system share.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

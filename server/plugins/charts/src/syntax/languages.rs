@@ -97,7 +97,7 @@ static MSCGEN: Language = Language {
     grammar: Some(&MSCGEN_GRAMMAR),
     ..language("mscgen", &["msc", "mscin", "xu", "mscgen"], &["#", "//", "/*"])
 };
-static Z120: Language = language("z120", &["mpr"], &["/*"]);
+static Z120: Language = language("z120", &["mpr"], &["/*", "//"]);
 static MERMAID: Language = language("mermaid", &["mmd", "mermaid"], &["%%"]);
 static PLANTUML: Language = language("plantuml", &["puml", "plantuml", "pu", "wsd"], &["'", "/'"]);
 /// It has no extension here, so that folders are not searched for XML.

@@ -77,7 +77,7 @@ pub(super) fn past_comments<'a>(mut text: &'a str, markers: &[&str]) -> Option<&
         text = match text.strip_prefix("/*") {
             Some(comment) => comment.split_once("*/")?.1,
             None if markers.iter().any(|marker| text.starts_with(marker)) => {
-                text.split_once(['\n', '\r'])?.1
+                text.split_once(['\n', '\r']).map_or(&text[text.len()..], |(_, rest)| rest)
             }
             None => return Some(text),
         };

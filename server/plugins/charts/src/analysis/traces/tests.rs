@@ -295,7 +295,7 @@ fn a_large_system_whose_choices_are_all_passed_on_is_proven_safe() {
     let system = System { charts: (0..300).map(chart).collect(), start: Exits::to([0]), exits };
     for channels in [Channels::Handshake, Channels::Fifo] {
         assert_eq!(
-            implied_scenarios(&system, channels, &mut Budget::new(400_000_000)),
+            implied_scenarios(&system, channels, &mut Budget::new(250_000_000)),
             Scenarios::default()
         );
         assert_eq!(implied_ending(&system, channels, &mut Budget::new(50_000_000)), Search::Absent);

@@ -34,6 +34,10 @@ fn messages() {
                 "A: action 'in x from B'; starttimer T[5]; timeout T; label e; time e (1,2]; A,B: condition when (a); stop;",
                 "",
             ),
+            (
+                "A: concurrent; e1 out a/b(//) to env before e2; // it's\ne2 in c from env; endconcurrent;",
+                "tangle(!a/b(//) ?c)",
+            ),
             ("A: out x to B; B: in y from A;", "? [unmatched-message 2]"),
         ],
     );

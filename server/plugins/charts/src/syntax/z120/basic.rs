@@ -189,6 +189,14 @@ impl<'a> Reader<'a> {
         if tokens.eat("label") {
             self.label = Some(tokens.name("a name for the event")?.text);
         }
+        // In 1996, an event's name needed no `label`.
+        if let [name, word, _, _, ..] = *tokens.rest
+            && word.is_any(&["in", "out"])
+            && !name.is_any(&WITHOUT_BEHAVIOUR)
+            && !name.is_any(&["in", "out", "concurrent", "endconcurrent"])
+        {
+            self.label = Some(tokens.name("an event")?.text);
+        }
         let Some(&first) = tokens.rest.first() else { return Ok(()) };
         let named = named.unwrap_or(vec![instance]);
         tokens.eat("external");

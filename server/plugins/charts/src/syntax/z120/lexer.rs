@@ -5,6 +5,8 @@ use tacit_engine::syntax::SyntaxError;
 
 use crate::syntax::lines::{excerpt, past_comments};
 
+/// Sequence Chart Studio takes these too. Inside brackets they are data.
+pub(super) const LINE_COMMENTS: &[&str] = &["//"];
 /// How many `;` the brackets of a head or a reference may hold.
 const MAX_PARAMETER_BLOCKS: usize = 64;
 
@@ -30,7 +32,7 @@ impl Token<'_> {
 }
 
 fn is_in_name(character: char) -> bool {
-    character.is_alphanumeric() || "_.-`".contains(character)
+    character.is_alphanumeric() || "_.-`\\|~^".contains(character)
 }
 
 /// The tokens of a statement that have not been read yet.
@@ -171,11 +173,11 @@ impl<'a> Lexer<'a> {
 
     /// After an error it has moved on by at least a character.
     fn token(&mut self) -> Result<Option<Token<'a>>, SyntaxError> {
-        let Some(first) = self.simple_token()? else { return Ok(None) };
+        let Some(first) = self.simple_token(LINE_COMMENTS)? else { return Ok(None) };
         // An interval of time may open with one kind of bracket and close with another.
         let mut depth = usize::from(matches!(first.text, "(" | "[" | "{"));
         while depth > 0 {
-            match self.simple_token().ok().flatten().map(|token| token.text) {
+            match self.simple_token(&[]).ok().flatten().map(|token| token.text) {
                 Some("(" | "[" | "{") => depth += 1,
                 Some(")" | "]" | "}") => depth -= 1,
                 Some(";") if self.allowance > 0 => self.allowance -= 1,
@@ -193,8 +195,8 @@ impl<'a> Lexer<'a> {
         Ok(Some(Token { text: &self.text[span.range()], span }))
     }
 
-    fn simple_token(&mut self) -> Result<Option<Token<'a>>, SyntaxError> {
-        let Some(rest) = past_comments(&self.text[self.at..], &[]) else {
+    fn simple_token(&mut self, line_comments: &[&str]) -> Result<Option<Token<'a>>, SyntaxError> {
+        let Some(rest) = past_comments(&self.text[self.at..], line_comments) else {
             let start = self.text.rfind("*/").map_or(self.at, |it| self.at.max(it + 2));
             let start = self.text[start..].find("/*").map_or(self.at, |it| start + it);
             self.at = self.text.len();
@@ -207,9 +209,7 @@ impl<'a> Lexer<'a> {
         let length = match rest.chars().next() {
             None => return Ok(None),
             Some(quote @ ('\'' | '"')) => quoted_length(rest, quote).unwrap_or(1),
-            Some(first) if is_in_name(first) => {
-                rest.find(|it| !is_in_name(it)).unwrap_or(rest.len())
-            }
+            Some(first) if is_in_name(first) => name_length(rest),
             Some(symbol) => symbol.len_utf8(),
         };
         self.at = start + length;
@@ -219,6 +219,14 @@ impl<'a> Lexer<'a> {
         }
         Ok(Some(Token { text, span }))
     }
+}
+
+/// TASTE allows a `/` between the parts of a name.
+fn name_length(text: &str) -> usize {
+    let goes_on = |&(at, character): &(usize, char)| {
+        is_in_name(character) || character == '/' && text[at + 1..].starts_with(is_in_name)
+    };
+    text.char_indices().find(|it| !goes_on(it)).map_or(text.len(), |(at, _)| at)
 }
 
 /// Two quotes in a row stand for one.

@@ -13,7 +13,7 @@ use tacit_engine::{Diagnostic, File, Span, codes as shared, names, wording};
 
 use self::expression::{Expression, named};
 use self::high_level::{HighLevel, NodeKind};
-use self::lexer::{Token, Tokens};
+use self::lexer::{LINE_COMMENTS, Token, Tokens};
 use self::lowering::Lowering;
 use self::outline::{Definitions, Meaning};
 pub use self::threads::Lifelines;
@@ -47,13 +47,13 @@ const DECLARATIONS: [&str; 16] = [
 
 /// Whether the first words, past comments, are `mscdocument` or `msc NAME`.
 pub(super) fn opens_chart(text: &str) -> bool {
-    let (word, rest) = first_word(past_comments(text, &[]).unwrap_or_default());
+    let (word, rest) = first_word(past_comments(text, LINE_COMMENTS).unwrap_or_default());
     let has_name = past_comments(rest, &[]).is_some_and(|rest| !first_word(rest).0.is_empty());
     word.eq_ignore_ascii_case("mscdocument") || word.eq_ignore_ascii_case("msc") && has_name
 }
 
 pub(super) fn is_only_comments(text: &str) -> bool {
-    past_comments(text, &[]).is_some_and(str::is_empty)
+    past_comments(text, LINE_COMMENTS).is_some_and(str::is_empty)
 }
 
 /// A list of variables goes on over statements, and `is_in_variables` keeps track of that.
