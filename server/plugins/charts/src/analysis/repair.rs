@@ -8,7 +8,7 @@ use tacit_engine::Shared;
 use tacit_engine::jobs::{Budget, Exhausted};
 
 use super::shape::{Check, Flaw, flaws};
-use super::traces::{Scenario, ends_none, is_executable};
+use super::traces::{Scenario, ends_none, is_executable, without_asides};
 use crate::model::{Channels, Chart, Item, Message, Site, Step, System, replace_leaves};
 
 /// Some notations cannot write every repair, so a few are kept.
@@ -64,8 +64,8 @@ pub struct RepairTask {
     pub channels: Channels,
     pub checks: Vec<Check>,
     pub scenario: Scenario,
-    /// The last messages of the other implied scenarios, which may stay.
-    pub others: Vec<Site>,
+    /// The other implied scenarios, which may stay.
+    pub others: Vec<Scenario>,
     /// The sites beside which a message can be written, in order, by the text that they are.
     pub arrows: Vec<Vec<Site>>,
 }
@@ -100,9 +100,24 @@ impl RepairTask {
         if is_executable(&system, self.channels, &witness, budget)? {
             return Ok(false);
         }
-        let known: Vec<_> = self.others.iter().map(|&site| system.message(site)).collect();
+        let last = |other: &Scenario| self.system.message(other.last().site);
+        let known: Vec<_> = self.others.iter().map(last).collect();
         let likely = [system.message(self.scenario.last().site), &insertion.message];
         if !ends_none(&system, self.channels, &known, &likely, budget)? {
+            return Ok(false);
+        }
+        // Nor may a hint turn into a warning.
+        let warned: Vec<_> =
+            self.others.iter().filter(|it| !it.rests_on_asides).map(last).collect();
+        if warned.len() < known.len()
+            && !ends_none(
+                &without_asides(&system).unwrap_or(system.clone()),
+                self.channels,
+                &warned,
+                &[],
+                budget,
+            )?
+        {
             return Ok(false);
         }
         let old = old_flaws.get_or_insert_with(|| flaws(&self.system, &self.checks, budget).found);

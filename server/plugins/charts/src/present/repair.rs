@@ -56,11 +56,7 @@ fn task(teller: &Teller<'_>, scenario: &Scenario, all: &[Scenario]) -> RepairTas
         channels: system.channels,
         checks: system.checks.clone(),
         scenario: scenario.clone(),
-        others: all
-            .iter()
-            .filter(|&other| other != scenario)
-            .map(|other| other.last().site)
-            .collect(),
+        others: all.iter().filter(|&other| other != scenario).cloned().collect(),
         arrows: arrows.into_values().collect(),
     }
 }

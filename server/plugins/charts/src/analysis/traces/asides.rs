@@ -8,7 +8,7 @@ use tacit_engine::Shared;
 use crate::model::{Block, Chart, Item, Kind, Message, System};
 
 /// `None` if it has none. In a graph, or in an arm of a choice, such a step may be the decision itself.
-pub(super) fn without_asides(system: &System) -> Option<System> {
+pub fn without_asides(system: &System) -> Option<System> {
     let [chart] = &system.charts[..] else { return None };
     let body = Some(without(&chart.body, &chart.messages)).filter(|body| *body != chart.body)?;
     let charts = vec![Shared::new(Chart { messages: chart.messages.clone(), body })];

@@ -18,6 +18,7 @@ mod suspects;
 mod views;
 mod walk;
 
+pub(super) use self::asides::without_asides;
 pub use self::ending::{Ending, implied_ending};
 pub use self::forbidden::forbidden_run;
 pub use self::scenarios::{Belief, Scenario, Scenarios, implied_scenarios};

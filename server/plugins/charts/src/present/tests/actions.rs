@@ -123,6 +123,14 @@ fn a_repair_leaves_together_what_belongs_together() {
 }
 
 #[test]
+fn a_repair_does_not_turn_a_hint_into_a_warning() {
+    assert_actions_work(
+        "//- c.mmd\nsequenceDiagram\nopt\nD->>C: x\nB->>B: x\nend\nopt\nA->>C: x\nend",
+        2,
+    );
+}
+
+#[test]
 fn odd_labels_survive_a_forbid_block() {
     for (file, left, right) in [
         (
