@@ -1,6 +1,6 @@
 //! What the subcommands of plugins share with the command line.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, bail};
@@ -61,7 +61,32 @@ pub fn write_edit(db: &dyn Db, file: File, mut edit: TextEdit) -> anyhow::Result
 
 /// Writes a file that must not exist yet.
 pub fn write_new(path: &Path, text: &str) -> anyhow::Result<()> {
-    std::fs::File::create_new(path)
-        .and_then(|mut file| file.write_all(text.as_bytes()))
-        .with_context(|| format!("cannot create `{}`", path.display()))
+    stream_new(path, |file| file.write_all(text.as_bytes()))
+}
+
+/// Writes a file that must not exist yet. It appears whole or not at all.
+pub fn stream_new(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> anyhow::Result<()> {
+    let create = || {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        // Opened by hand, since a temporary file is otherwise for its owner's eyes only.
+        let mut new = tempfile::Builder::new()
+            .make_in(folder.unwrap_or(Path::new(".")), |path| std::fs::File::create_new(path))?;
+        write(&mut new)?;
+        new.persist_noclobber(path).map(drop).map_err(|failure| failure.error)
+    };
+    create().with_context(|| format!("cannot create `{}`", path.display()))
+}
+
+/// Writes to standard output. A reader that has left, as `head` does, is no error.
+pub fn stream(
+    mut stdout: impl Write,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> anyhow::Result<()> {
+    match write(&mut stdout).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write the output"),
+    }
 }

@@ -3,17 +3,24 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use indexmap::IndexMap;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use crate::file::{self, Contents};
 use crate::jobs::Results;
-use crate::{File, Plugin, canonical_path};
+use crate::{File, Listed, Listing, Plugin, canonical_path};
 
 #[salsa::db]
 pub trait Db: salsa::Database {
     /// The one input for a path, read from disk when first asked for.
     fn file(&self, path: &Path) -> File;
+
+    /// The one input for a pattern written in a folder, listed when first asked for.
+    fn listing(&self, folder: &Path, pattern: &str) -> Listing;
+
+    /// A stand-in for a file that is not read. See [`Location::data_line`](crate::Location::data_line).
+    fn data_file(&self, path: &Path) -> File;
 
     fn plugins(&self) -> &'static [&'static dyn Plugin];
 
@@ -35,6 +42,9 @@ pub(crate) struct Files {
     pub(crate) by_path: FxHashMap<PathBuf, File>,
     /// In the order in which they were first asked for.
     pub(crate) all: Vec<File>,
+    /// By folder and pattern.
+    pub(crate) listings: IndexMap<(PathBuf, String), Listing>,
+    data_files: FxHashMap<PathBuf, File>,
 }
 
 #[salsa::db]
@@ -71,7 +81,7 @@ impl Db for Database {
         let canonical = canonical_path(path);
         let file = known(&canonical).unwrap_or_else(|| {
             let contents = Contents::Saved(file::read(&canonical));
-            let Files { by_path, all } = &mut *self.files.lock();
+            let Files { by_path, all, .. } = &mut *self.files.lock();
             *by_path.entry(canonical.clone()).or_insert_with(|| {
                 let file = File::new(self, canonical, contents);
                 all.push(file);
@@ -80,6 +90,22 @@ impl Db for Database {
         });
         self.files.lock().by_path.insert(path.to_owned(), file);
         file
+    }
+
+    fn listing(&self, folder: &Path, pattern: &str) -> Listing {
+        let key = (folder.to_owned(), pattern.to_owned());
+        if let Some(&listing) = self.files.lock().listings.get(&key) {
+            return listing;
+        }
+        let now = Listed::of(folder, pattern);
+        *self.files.lock().listings.entry(key).or_insert_with(|| {
+            Listing::new(self, folder.to_owned(), pattern.to_owned(), now.clone(), now)
+        })
+    }
+
+    fn data_file(&self, path: &Path) -> File {
+        let new = || File::new(self, path.to_owned(), Contents::Unread);
+        *self.files.lock().data_files.entry(path.to_owned()).or_insert_with(new)
     }
 
     fn plugins(&self) -> &'static [&'static dyn Plugin] {

@@ -28,6 +28,8 @@ pub struct Buffer {
 pub enum Contents {
     Open(Buffer),
     Saved(Result<Saved, ReadError>),
+    /// A data file, which may be far too large to hold.
+    Unread,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -91,6 +93,7 @@ impl File {
             Contents::Open(buffer) if Buffer::fits(buffer.text.len()) => Ok(&buffer.text),
             Contents::Open(_) => Err(&ReadError::TooLarge),
             Contents::Saved(saved) => saved.as_ref().map(|saved| &saved.text),
+            Contents::Unread => Err(&ReadError::TooLarge),
         }
     }
 
@@ -119,7 +122,7 @@ impl File {
     pub(crate) fn buffer(self, db: &dyn Db) -> Option<&Buffer> {
         match self.contents(db) {
             Contents::Open(buffer) => Some(buffer),
-            Contents::Saved(_) => None,
+            Contents::Saved(_) | Contents::Unread => None,
         }
     }
 
@@ -139,6 +142,18 @@ impl File {
 
     pub fn at(self, span: Span) -> Location {
         Location { file: self, span }
+    }
+}
+
+impl Location {
+    /// A line of a data file, counted from 1, for a related place. No text is read to find it.
+    pub fn data_line(db: &dyn Db, path: &Path, line: u64) -> Self {
+        db.data_file(path).at(Span::empty(line.min(i32::MAX as u64) as usize))
+    }
+
+    /// The line, if this came from [`Location::data_line`].
+    pub fn as_data_line(self, db: &dyn Db) -> Option<usize> {
+        matches!(self.file.contents(db), Contents::Unread).then_some(self.span.start())
     }
 }
 

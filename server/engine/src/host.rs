@@ -11,7 +11,7 @@ use crate::db::Database;
 use crate::file::{self, Contents};
 use crate::jobs::{Finished, Jobs};
 use crate::syntax::Grammar;
-use crate::{Buffer, Db, Diagnostic, File, Plugin, Source, check, project};
+use crate::{Buffer, Db, Diagnostic, File, Listed, Listing, Plugin, Source, check, project};
 
 pub struct Host {
     db: Database,
@@ -72,6 +72,29 @@ impl Host {
     /// The files that have been asked for, in that order, skipping the first `count`.
     pub fn files_from(&self, count: usize) -> Vec<File> {
         self.db.files.lock().all[count..].to_vec()
+    }
+
+    /// The listings that have been asked for, in that order, skipping the first `count`.
+    pub fn listings_from(&self, count: usize) -> Vec<Listing> {
+        self.db.files.lock().listings.values().skip(count).copied().collect()
+    }
+
+    /// Those that changes to these files or folders may have put out of date.
+    pub fn listings_changed_by(&self, paths: &[PathBuf]) -> Vec<Listing> {
+        let mut listings = self.listings_from(0);
+        listings.retain(|it| paths.iter().any(|path| it.now(&self.db).may_be_changed_by(path)));
+        listings
+    }
+
+    /// Looks at the disk again. Returns whether anything has changed.
+    pub fn relist(&mut self, listing: Listing) -> bool {
+        let now = Listed::of(listing.folder(&self.db), listing.pattern(&self.db));
+        let has_changed = now != *listing.now(&self.db);
+        if has_changed {
+            let before = listing.set_now(&mut self.db).to(now);
+            listing.set_before(&mut self.db).to(before);
+        }
+        has_changed
     }
 
     /// Takes note of those paths that may wire up other files. Returns whether any was new.

@@ -4,11 +4,11 @@ use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashSet;
 use tacit_engine::jobs::{Finished, Jobs, Workers};
-use tacit_engine::{File, Host, Plugin, files_under, findings};
+use tacit_engine::{File, Host, Listing, Plugin, files_under, findings};
 use tower_lsp_server::ls_types::{DidChangeTextDocumentParams, TextDocumentItem, Uri};
 
 use crate::capabilities::ClientFeatures;
@@ -20,6 +20,8 @@ use crate::to_proto::Converter;
 use crate::watcher::Watcher;
 
 const STACK_BYTES: usize = 16 << 20;
+/// How long a change to a data file waits, since such files are written a piece at a time.
+const DATA_PAUSE: Duration = Duration::from_millis(200);
 
 pub(crate) enum Event {
     Opened(TextDocumentItem),
@@ -53,6 +55,8 @@ pub(crate) fn start(
         finished_jobs: Vec::new(),
         waiting: Vec::new(),
         changed_files: FxHashSet::default(),
+        doubtful_listings: FxHashSet::default(),
+        relist_at: None,
         is_stale: false,
     };
     let thread = std::thread::Builder::new().name("analysis".to_owned()).stack_size(STACK_BYTES);
@@ -100,13 +104,17 @@ struct Session {
     waiting: Vec<Request>,
     /// Those whose text has changed since diagnostics were last published.
     changed_files: FxHashSet<File>,
+    /// Those that the disk may have put out of date.
+    doubtful_listings: FxHashSet<Listing>,
+    relist_at: Option<Instant>,
     is_stale: bool,
 }
 
 impl Session {
     fn run(mut self) {
         loop {
-            self.inbox.wait(self.waiting.iter().filter_map(Request::deadline).min());
+            let deadlines = self.waiting.iter().filter_map(Request::deadline);
+            self.inbox.wait(deadlines.chain(self.relist_at).min());
             // A panic has been printed by now, and costs only the answers that were under way.
             if catch_unwind(AssertUnwindSafe(|| self.turn())).is_err() {
                 self.waiting.clear();
@@ -123,8 +131,22 @@ impl Session {
                 break;
             }
         }
+        if self.relist_at.take_if(|at| *at <= Instant::now()).is_some() {
+            self.relist();
+        }
         if self.is_stale || !self.waiting.is_empty() {
             self.refresh();
+        }
+        // Running jobs finish first, or a file that keeps growing would never be read to its end.
+        if !self.doubtful_listings.is_empty() && !self.wanted_jobs.is_pending() {
+            self.relist_at.get_or_insert_with(|| Instant::now() + DATA_PAUSE);
+        }
+    }
+
+    fn relist(&mut self) {
+        for listing in std::mem::take(&mut self.doubtful_listings) {
+            self.is_stale |= self.host.relist(listing);
+            self.watcher.follow_listing(&self.host, listing);
         }
     }
 
@@ -158,6 +180,7 @@ impl Session {
             Event::FolderScanned(paths) => self.host.discover(paths),
             Event::DiskChanged(paths) => {
                 self.watcher.notice(&self.host, &paths);
+                self.doubtful_listings.extend(self.host.listings_changed_by(&paths));
                 let reloaded = self.host.reload(&paths);
                 self.changed_files.extend(&reloaded);
                 self.host.discover(paths) || !reloaded.is_empty()

@@ -93,7 +93,14 @@ impl<'a> Converter<'a> {
         let related = diagnostic.related.iter().filter_map(|related| {
             let engine::Location { file, span } = related.location;
             let uri = uris.entry(file).or_insert_with(|| self.uri(file).map(Rc::new)).clone()?;
-            let location = WireLocation { uri, range: self.range(file, span) };
+            let range = match related.location.as_data_line(self.db) {
+                Some(line) => {
+                    let start = Position::new(line.saturating_sub(1) as u32, 0);
+                    Range::new(start, start)
+                }
+                None => self.range(file, span),
+            };
+            let location = WireLocation { uri, range };
             Some(WireRelated { location, message: &related.message })
         });
         WireDiagnostic {

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use notify::{RecommendedWatcher, RecursiveMode, Watcher as _};
 use rustc_hash::FxHashSet;
-use tacit_engine::Host;
+use tacit_engine::{Host, Listing};
 
 pub(crate) struct Watcher {
     watcher: Option<RecommendedWatcher>,
     report: Arc<dyn Fn(Vec<PathBuf>) + Send + Sync>,
     folders: FxHashSet<PathBuf>,
     followed_files: usize,
+    followed_listings: usize,
 }
 
 impl Watcher {
@@ -24,7 +25,8 @@ impl Watcher {
             }
         });
         let watcher = watcher.inspect_err(|error| eprintln!("tacit: cannot watch files: {error}"));
-        Self { watcher: watcher.ok(), report, folders: FxHashSet::default(), followed_files: 0 }
+        let (folders, followed_files, followed_listings) = Default::default();
+        Self { watcher: watcher.ok(), report, folders, followed_files, followed_listings }
     }
 
     /// Starts to watch the files that have been read since the last call.
@@ -38,6 +40,27 @@ impl Watcher {
         if !files.is_empty() {
             (self.report)(files.iter().map(|file| file.path(host.db()).to_owned()).collect());
         }
+        for listing in host.listings_from(self.followed_listings) {
+            self.followed_listings += 1;
+            self.follow_listing(host, listing);
+            self.report_inside(host, listing);
+        }
+    }
+
+    /// Watches a listing's folders, some of which may be new.
+    pub(crate) fn follow_listing(&mut self, host: &Host, listing: Listing) {
+        let watched = self.folders.len();
+        listing.now(host.db()).folders.iter().for_each(|folder| self.watch(folder));
+        if self.folders.len() > watched {
+            self.report_inside(host, listing);
+        }
+    }
+
+    /// Has a listing looked at again, without making its folders seem replaced.
+    fn report_inside(&self, host: &Host, listing: Listing) {
+        (self.report)(
+            listing.now(host.db()).folders.iter().map(|folder| folder.join("*")).collect(),
+        );
     }
 
     /// Watches anew the folders at or below changed paths, which may have come or been replaced.

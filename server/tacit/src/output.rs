@@ -1,10 +1,9 @@
 //! Diagnostics as text, in the manner of rustc, and as JSON.
 
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use anyhow::Context;
 use serde_json::json;
 use tacit_engine::{Db, Diagnostic, File, Location, Severity, Unit, canonical_path, line_index};
 
@@ -33,12 +32,8 @@ impl Paths {
     }
 }
 
-/// Writes to standard output. A reader that has left, as `head` does, is no error.
-pub(crate) fn print(mut stdout: impl Write, text: &str) -> anyhow::Result<()> {
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-        result => result.context("cannot write the output"),
-    }
+pub(crate) fn print(stdout: impl Write, text: &str) -> anyhow::Result<()> {
+    tacit_engine::command::stream(stdout, |stdout| stdout.write_all(text.as_bytes()))
 }
 
 pub(crate) fn json(db: &dyn Db, diagnostics: &[Diagnostic], paths: &Paths) -> String {
@@ -88,7 +83,11 @@ fn group<'a>(db: &'a dyn Db, diagnostic: &'a Diagnostic, paths: &Paths) -> Group
             .line_start(first_line + 1)
             .annotation(kind.span(marked).label(label))
     };
-    let related = diagnostic.related.iter();
+    let related = diagnostic.related.iter().filter(|to| to.location.as_data_line(db).is_none());
+    let rows = diagnostic.related.iter().filter_map(|to| {
+        let (path, line) = (paths.of(db, to.location.file), to.location.as_data_line(db)?);
+        Some(Level::NOTE.with_name("see").message(inert(&format!("{path}:{line}: {}", to.message))))
+    });
     let fixes = diagnostic.fixes.iter();
     level
         .primary_title(title)
@@ -98,6 +97,7 @@ fn group<'a>(db: &'a dyn Db, diagnostic: &'a Diagnostic, paths: &Paths) -> Group
             related.map(|to| snippet(to.location, AnnotationKind::Context, Some(&to.message))),
         )
         .elements((!explanation.is_empty()).then(|| Level::NOTE.message(inert(explanation))))
+        .elements(rows)
         .elements(fixes.map(|fix| Level::HELP.with_name("fix").message(inert(&fix.title))))
 }
 

@@ -18,7 +18,7 @@ pub struct Progress {
 }
 
 impl Progress {
-    /// How much of its budget the job has spent.
+    /// How much of its budget the job has spent, or what it has reported.
     pub fn percent(&self) -> u32 {
         self.percent.load(Relaxed) as u32
     }
@@ -66,6 +66,13 @@ impl Budget {
     pub fn spend(&mut self, work: usize) -> Result<(), Exhausted> {
         self.spent = self.spent.saturating_add(work as u64);
         if self.spent > self.next_poll { self.poll() } else { Ok(()) }
+    }
+
+    /// For work that takes as long as it takes, such as reading a file. Fails if it was cancelled.
+    pub fn report(&mut self, done: u64, total: u64) -> Result<(), Exhausted> {
+        let Some(progress) = &self.progress else { return Ok(()) };
+        progress.percent.store((done / total.div_ceil(100).max(1)).min(100), Relaxed);
+        if progress.is_cancelled() { Err(Exhausted) } else { Ok(()) }
     }
 
     #[cold]

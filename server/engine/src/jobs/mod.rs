@@ -112,8 +112,7 @@ pub struct Jobs {
 impl Jobs {
     /// The job's result if it has run. If not, it will be run, and the question asked again.
     pub fn result<'db, J: Job>(&mut self, db: &'db dyn Db, job: J) -> Option<&'db J::Output> {
-        let key = Fingerprint::of(&(TypeId::of::<J>(), &job));
-        self.used.insert(key);
+        let key = self.use_key_of(&job);
         match db.workspace().job_results(db).get(key) {
             Some(Ok(output)) => return output.downcast_ref(),
             Some(Err(cause)) => self.failures.push(cause.clone()),
@@ -128,6 +127,21 @@ impl Jobs {
             }
         }
         None
+    }
+
+    /// The job's result if it has run and is still kept. It will not be run for this.
+    pub fn earlier_result<'db, J: Job>(
+        &mut self,
+        db: &'db dyn Db,
+        job: &J,
+    ) -> Option<&'db J::Output> {
+        db.workspace().job_results(db).get(self.use_key_of(job))?.as_ref().ok()?.downcast_ref()
+    }
+
+    fn use_key_of<J: Job>(&mut self, job: &J) -> Fingerprint {
+        let key = Fingerprint::of(&(TypeId::of::<J>(), job));
+        self.used.insert(key);
+        key
     }
 
     pub fn is_pending(&self) -> bool {

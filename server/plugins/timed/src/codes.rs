@@ -17,6 +17,11 @@ pub const INVALID_LABEL: Code = Code::error("invalid-label");
 pub const UNREACHABLE_STATE: Code = Code::warning("unreachable-state");
 pub const INCOMPLETE_MACHINE: Code = Code::hint("incomplete-machine");
 pub const NONDETERMINISTIC_MACHINE: Code = Code::hint("nondeterministic-machine");
+pub const LOG_VIOLATION: Code = Code::error("log-violation");
+pub const NONCONFORMING_LOG: Code = Code::error("nonconforming-log");
+pub const UNCHECKED_ON_LOGS: Code = Code::warning("unchecked-on-logs");
+pub const MISSING_LOG: Code = Code::warning("missing-log");
+pub const USER_MODEL_STALE: Code = Code::warning("user-model-stale");
 
 pub const ALL: &[Code] = &[
     INVARIANT_VIOLATED,
@@ -34,4 +39,9 @@ pub const ALL: &[Code] = &[
     UNREACHABLE_STATE,
     INCOMPLETE_MACHINE,
     NONDETERMINISTIC_MACHINE,
+    LOG_VIOLATION,
+    NONCONFORMING_LOG,
+    UNCHECKED_ON_LOGS,
+    MISSING_LOG,
+    USER_MODEL_STALE,
 ];

@@ -1,7 +1,8 @@
 //! Timed machines and invariants: `.tfsm` specs and DOT machines.
 //!
 //! Data flows one way: [`syntax`] lowers text to the [`model`], [`analysis`] judges models,
-//! [`queries`] memoises that, and [`present`] and [`commands`] put it in words.
+//! [`queries`] memoises that, and [`present`] and [`commands`] put it in words. Logs
+//! come in through [`reading`], which [`studies`] connect to analyses.
 
 mod analysis;
 mod codes;
@@ -9,6 +10,8 @@ mod commands;
 mod model;
 mod present;
 mod queries;
+mod reading;
+mod studies;
 mod syntax;
 
 use tacit_engine::command::Outcome;
@@ -56,6 +59,7 @@ impl Plugin for Timed {
             present::check_dot(db, file, report);
         } else {
             present::check_spec(db, file, report);
+            present::check_logs(db, file, report);
         }
     }
 
@@ -64,11 +68,15 @@ impl Plugin for Timed {
             return present::create_spec(db, file, jobs).into_iter().collect();
         }
         let tighten = present::tighten(db, file, span, jobs);
-        tighten.into_iter().chain(present::insertions(db, file, jobs)).collect()
+        let mined = [present::insertions(db, file, jobs), present::log_insertions(db, file, jobs)];
+        tighten.into_iter().chain(mined.into_iter().flatten()).collect()
     }
 
     fn lenses(&self, db: &dyn Db, file: File, jobs: &mut Jobs) -> Vec<Lens> {
-        if is_dot(db, file) { Vec::new() } else { present::lenses(db, file, jobs) }
+        if is_dot(db, file) {
+            return Vec::new();
+        }
+        [present::lenses(db, file, jobs), present::log_lenses(db, file, jobs)].concat()
     }
 
     fn commands(&self) -> Vec<clap::Command> {

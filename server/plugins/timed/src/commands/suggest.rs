@@ -1,183 +1,228 @@
 //! `tacit suggest`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail, ensure};
-use serde_json::json;
-use tacit_engine::command::{Format, Outcome, named_file, write_edit};
-use tacit_engine::{Diagnostic, File, Host, Report, Severity, wording};
+use anyhow::{Context, ensure};
+use serde_json::{Value, json};
+use tacit_engine::Host;
+use tacit_engine::command::{Format, Outcome, write_edit};
 
-use super::{dot_machine, mine};
-use crate::analysis::mining::{Mined, Request};
-use crate::codes;
-use crate::model::Invariant;
-use crate::present::{Namer, appending, check_spec, percent, user_in_words};
-use crate::queries::{DEFAULT_REQUEST, MiningError, Scope, Target};
-use crate::syntax::TFSM;
+use super::from_log::{Columns, LOG_TOP, LogSpec, declarations};
+use super::strategies::{self, Strategy};
+use super::subject::{Choice, Subject, is_log, study};
+use super::{OUT_OF_BUDGET, mine, rounded, share, share_of_all};
+use crate::analysis::mining::{LogMined, Request};
+use crate::model::{Invariant, Machine};
+use crate::present::{Namer, appending, percent, user_in_words};
+use crate::queries::{DEFAULT_REQUEST, MINING_BUDGET, Target};
+use crate::studies::LogMining;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A .tfsm spec or a DOT machine
-    spec: PathBuf,
-    /// How many to suggest [default: 10, or as many as --coverage needs]
+    #[command(flatten)]
+    choice: Choice,
+    /// Logs to learn the user from or, with no machine, to mine [default: the spec's]
+    #[arg(value_name = "LOG")]
+    pub(super) logs: Vec<PathBuf>,
+    /// How many to suggest [default: 10, for a log 40, or as many as --coverage needs]
     #[arg(long, value_name = "K")]
-    top: Option<usize>,
+    pub(super) top: Option<usize>,
     /// Stop on reaching this coverage, such as 0.9 or 90%
-    #[arg(long, value_name = "C", value_parser = coverage)]
-    coverage: Option<f64>,
+    #[arg(long, value_name = "C", value_parser = share_of_all)]
+    pub(super) coverage: Option<f64>,
     /// Widen each time bound by this share after ranking, such as 10%
     #[arg(long, value_parser = share)]
     slack: Option<f64>,
     /// Add the suggestions to the end of the spec
     #[arg(long)]
     write: bool,
-    /// The machine, if the spec has several
+    /// The user model [default: the machine's first, else one learnt from its logs, else a uniform user]
     #[arg(long, value_name = "NAME")]
-    machine: Option<String>,
-    /// The user model [default: the machine's first, else a uniform user]
-    #[arg(long, value_name = "NAME")]
-    user: Option<String>,
+    pub(super) user: Option<String>,
+    #[command(flatten)]
+    pub(super) strategy: strategies::Arguments,
+    #[command(flatten)]
+    columns: Columns,
     /// For the sampled sessions that guide the search
     #[arg(long, default_value_t = DEFAULT_REQUEST.seed)]
-    seed: u64,
+    pub(super) seed: u64,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
 
-fn share(text: &str) -> Result<f64, &'static str> {
-    let (number, scale) = text.strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
-    let number = number.parse::<f64>().ok().filter(|number| number.is_finite() && *number >= 0.0);
-    number.map(|number| number / scale).ok_or("expected a share such as 0.1 or 10%")
+/// Suggestions, ready to print in either format.
+pub(super) struct Listing {
+    pub(super) heading: String,
+    /// The members of the JSON, but for the suggestions.
+    pub(super) figures: Value,
+    pub(super) lines: Vec<String>,
+    /// For each line, a comment and the members of its JSON.
+    pub(super) remarks: Vec<(String, Value)>,
 }
 
-fn coverage(text: &str) -> Result<f64, &'static str> {
-    Some(share(text)?).filter(|share| *share <= 1.0).ok_or("coverage is at most 1, or 100%")
+impl Arguments {
+    fn request(&self, top: usize) -> Request {
+        Request {
+            top: self.top.unwrap_or(self.coverage.map_or(top, |_| usize::MAX)),
+            coverage: self.coverage.unwrap_or(DEFAULT_REQUEST.coverage),
+            seed: self.seed,
+        }
+    }
+
+    pub(super) fn declare(&self, namer: &mut Namer<'_>, invariant: &Invariant) -> String {
+        let [last, total] = [invariant.last, invariant.total]
+            .map(|it| self.slack.map_or(it, |slack| it.widened(slack)));
+        namer.declare(&Invariant { last, total, ..invariant.clone() })
+    }
 }
 
 pub(super) fn run(host: &mut Host, arguments: &Arguments) -> anyhow::Result<Outcome> {
-    let file = named_file(host.db(), &arguments.spec)?;
-    let (target, machine) = if crate::is_dot(host.db(), file) {
-        ensure!(!arguments.write, "`--write` needs a spec; `tacit init` makes one for a DOT file");
-        ensure!(arguments.user.is_none(), "`--user` needs a spec; a DOT file has no users");
-        match dot_machine(host.db(), file) {
-            Ok(machine) => (Target::bare(host.db(), file, &machine), None),
-            Err(errors) => return Ok(Outcome::Broken(errors)),
-        }
-    } else {
-        ensure!(
-            TFSM.has_extension_of(file.path(host.db())),
-            "`{}` is not a .tfsm, .dot or .gv file",
-            arguments.spec.display()
-        );
-        let errors = spec_errors(host, file);
-        if !errors.is_empty() {
-            return Ok(Outcome::Broken(errors));
-        }
-        let machine = chosen_machine(&Scope::of(host.db(), file), arguments)?;
-        (spec_target(host, file, machine, arguments.user.as_deref())?, Some(machine))
+    let strategy = arguments.strategy.chosen(arguments)?;
+    if is_log(&arguments.choice.spec) {
+        return for_bare_log(host, arguments, strategy);
+    }
+    let subject = arguments.choice.open(host)?;
+    ensure!(
+        !arguments.write || !subject.is_dot,
+        "`--write` needs a spec; `tacit init` makes one for a DOT file"
+    );
+    let listing = match strategy {
+        Strategy::Gain if subject.machine.is_none() => from_logs(host, &subject, arguments)?,
+        Strategy::Gain => by_gain(host, &subject, arguments)?,
+        _ => strategies::list(host, &subject, arguments)?,
     };
-
-    let request = Request {
-        top: arguments
-            .top
-            .unwrap_or(arguments.coverage.map_or(DEFAULT_REQUEST.top, |_| usize::MAX)),
-        coverage: arguments.coverage.unwrap_or(DEFAULT_REQUEST.coverage),
-        seed: arguments.seed,
-    };
-    let mined = &mine(host, &target, request)?;
-
-    let scope = machine.map(|machine| (Scope::of(host.db(), file), machine));
-    let mut namer =
-        scope.as_ref().map(|(scope, machine)| Namer::in_scope(scope, *machine)).unwrap_or_default();
-    let declare = |invariant: &Invariant| {
-        let last = arguments.slack.map_or(invariant.last, |slack| invariant.last.widened(slack));
-        namer.declare(&Invariant { last, ..invariant.clone() })
-    };
-    let lines: Vec<_> = mined.suggestions.iter().map(|it| &it.invariant).map(declare).collect();
-    if let Some((scope, _)) = scope.filter(|_| arguments.write && !lines.is_empty()) {
-        write_edit(host.db(), file, appending(host.db(), &scope, &lines))?;
+    if let Some(scope) =
+        subject.scope(host.db()).filter(|_| arguments.write && !listing.lines.is_empty())
+    {
+        write_edit(host.db(), subject.file, appending(host.db(), &scope, &listing.lines))?;
     }
     Ok(Outcome::Done(match arguments.format {
-        Format::Text => text(&target, mined, &lines),
-        Format::Json => json(&target, mined, &lines),
+        Format::Text => listing.text(),
+        Format::Json => listing.json(),
     }))
 }
 
-/// The mistakes that make a spec broken, whatever the settings hide. A violation is not one.
-fn spec_errors(host: &Host, file: File) -> Vec<Diagnostic> {
-    let mut report = Report::default();
-    check_spec(host.db(), file, &mut report);
-    let breaks = |it: &Diagnostic| {
-        it.severity == Severity::Error && it.code != codes::INVARIANT_VIOLATED.name
-    };
-    report.diagnostics.into_iter().filter(breaks).collect()
+pub(super) fn namer<'db>(host: &'db Host, subject: &Subject<'_>) -> Namer<'db> {
+    subject
+        .scope(host.db())
+        .map(|scope| Namer::in_scope(&scope, subject.system))
+        .unwrap_or_default()
 }
 
-fn chosen_machine(scope: &Scope<'_>, arguments: &Arguments) -> anyhow::Result<usize> {
-    let spec = arguments.spec.display();
-    let names = || wording::list(scope.machines.iter().map(|it| wording::name(it.name())), "or");
-    match (&arguments.machine, scope.machines.len()) {
-        (_, 0) => bail!("`{spec}` has no machine to mine from"),
-        (Some(name), _) => scope
-            .find(name)
-            .with_context(|| format!("`{spec}` has no machine `{name}`; choose {}", names())),
-        (None, 1) => Ok(0),
-        (None, _) => bail!("`{spec}` has several machines; choose {} with --machine", names()),
-    }
+pub(super) fn machine_json(machine: &Machine) -> Value {
+    json!({
+        "states": machine.states.count(),
+        "transitions": machine.transitions.len(),
+        "inputs": machine.inputs.count(),
+        "outputs": machine.outputs.count(),
+        "initial": &machine.states[machine.initial],
+    })
 }
 
-fn spec_target(
+fn gain_remark(gain: f64, coverage: f64) -> (String, Value) {
+    let comment = format!("+{}, making {}", percent(gain), percent(coverage));
+    (comment, json!({ "gain": rounded(gain), "coverage": rounded(coverage) }))
+}
+
+fn heading(coverage: f64, user: &str, sessions: f64) -> String {
+    let (coverage, sessions) = (percent(coverage), percent(sessions));
+    format!("Coverage is {coverage} for {user}; {sessions} of sessions are checked at every step.")
+}
+
+fn by_gain(
     host: &mut Host,
-    file: File,
-    machine: usize,
-    user: Option<&str>,
-) -> anyhow::Result<Target> {
-    match host.settle(|db, jobs| Target::in_scope(db, &Scope::of(db, file), machine, user, jobs))? {
-        Ok(target) => Ok(target),
-        Err(MiningError::NoSuchUser) => {
-            bail!("the machine has no user `{}`", user.unwrap_or_default())
-        }
-        Err(_) => bail!("the machine or its user has an error; `tacit check` shows it"),
-    }
+    subject: &Subject<'_>,
+    arguments: &Arguments,
+) -> anyhow::Result<Listing> {
+    let target: Target = subject.target(host, arguments.user.as_deref(), &arguments.logs)?;
+    let mined = mine(host, &target, arguments.request(DEFAULT_REQUEST.top))?;
+    let mut namer = namer(host, subject);
+    Ok(Listing {
+        heading: heading(mined.coverage, &user_in_words(&target), mined.sessions),
+        figures: json!({
+            "machine": machine_json(&target.machine),
+            "user": target.origin.name(),
+            "coverage": rounded(mined.coverage),
+            "sessions": rounded(mined.sessions),
+        }),
+        lines: mined
+            .suggestions
+            .iter()
+            .map(|it| arguments.declare(&mut namer, &it.invariant))
+            .collect(),
+        remarks: mined.suggestions.iter().map(|it| gain_remark(it.gain, it.coverage)).collect(),
+    })
 }
 
-fn text(target: &Target, mined: &Mined, lines: &[String]) -> String {
-    let (coverage, sessions) = (percent(mined.coverage), percent(mined.sessions));
-    let user = user_in_words(target);
-    let mut text = format!(
-        "# Coverage is {coverage} for {user}; {sessions} of sessions are checked at every step.\n"
+fn from_logs(host: &Host, subject: &Subject<'_>, arguments: &Arguments) -> anyhow::Result<Listing> {
+    let (db, name) = (host.db(), subject.name());
+    let scope = subject.scope(db).filter(|scope| scope.has_logs() || !arguments.logs.is_empty());
+    let scope =
+        scope.with_context(|| format!("`{name}` has no machine to mine from, and no log"))?;
+    ensure!(
+        arguments.logs.iter().all(|log| log != Path::new("-")),
+        "mining reads a log twice, so save standard input to a file first"
     );
-    for (line, suggestion) in lines.iter().zip(&mined.suggestions) {
-        text += &format!(
-            "{line}  # +{}, making {}\n",
-            percent(suggestion.gain),
-            percent(suggestion.coverage)
-        );
-    }
-    if lines.is_empty() {
-        text += "# There is nothing to suggest.\n";
-    }
-    text
+    let mining = LogMining {
+        accepted: scope.rules(None).iter().map(|declared| declared.rule.clone()).collect(),
+        request: arguments.request(DEFAULT_REQUEST.top),
+        budget: MINING_BUDGET.value_for(db, subject.file),
+    };
+    let mined =
+        study(&mining, &subject.logs(db, &arguments.logs)?)?.mined.ok().context(OUT_OF_BUDGET)?;
+    Ok(Listing::of_log(&mined, &mut namer(host, subject), arguments.slack))
 }
 
-fn json(target: &Target, mined: &Mined, lines: &[String]) -> String {
-    let rounded = |share: f64| (share * 1e7).round() / 1e7;
-    let suggestions = lines.iter().zip(&mined.suggestions).map(|(text, it)| {
-        json!({ "text": text, "gain": rounded(it.gain), "coverage": rounded(it.coverage) })
-    });
-    let machine = &target.machine;
-    let report = json!({
-        "machine": {
-            "states": machine.states.count(),
-            "transitions": machine.transitions.len(),
-            "inputs": machine.inputs.count(),
-            "outputs": machine.outputs.count(),
-            "initial": &machine.states[machine.initial],
-        },
-        "user": target.user.as_ref().map_or("uniform", |(name, _)| name),
-        "coverage": rounded(mined.coverage),
-        "sessions": rounded(mined.sessions),
-        "suggestions": Vec::from_iter(suggestions),
-    });
-    format!("{report:#}\n")
+fn for_bare_log(host: &Host, arguments: &Arguments, strategy: Strategy) -> anyhow::Result<Outcome> {
+    ensure!(!arguments.write, "`--write` needs a spec; `tacit init LOG -o SPEC` makes one");
+    ensure!(strategy == Strategy::Gain, "this strategy needs a machine");
+    ensure!(arguments.user.is_none(), "`--user` needs a spec with a machine");
+    let paths = [std::slice::from_ref(&arguments.choice.spec), &arguments.logs].concat();
+    let spec = LogSpec::mine(host, &paths, &arguments.columns, arguments.request(LOG_TOP))?;
+    let text = spec.text(Path::to_owned, arguments.slack);
+    if arguments.format == Format::Text {
+        return Ok(Outcome::Done(text));
+    }
+    let mut listing = Listing::of_log(&spec.mined, &mut Namer::default(), arguments.slack);
+    listing.figures["spec"] = text.into();
+    Ok(Outcome::Done(listing.json()))
+}
+
+impl Listing {
+    fn of_log(mined: &LogMined, namer: &mut Namer<'_>, slack: Option<f64>) -> Self {
+        let remark = |coverage: &mut f64, (_, gain): &(_, f64)| {
+            *coverage = (*coverage + gain).min(1.0);
+            Some(gain_remark(*gain, *coverage))
+        };
+        Self {
+            heading: heading(mined.coverage, "the sessions in the logs", mined.sessions),
+            figures: json!({ "user": "logs", "coverage": rounded(mined.coverage), "sessions": rounded(mined.sessions) }),
+            lines: declarations(mined, namer, slack),
+            remarks: mined.rules.iter().scan(mined.coverage, remark).collect(),
+        }
+    }
+
+    fn text(&self) -> String {
+        let mut text = format!("# {}\n", self.heading);
+        text.extend(
+            self.lines
+                .iter()
+                .zip(&self.remarks)
+                .map(|(line, (comment, _))| format!("{line}  # {comment}\n")),
+        );
+        if self.lines.is_empty() {
+            text += "# There is nothing to suggest.\n";
+        }
+        text
+    }
+
+    fn json(mut self) -> String {
+        let suggestion = |(text, (_, figures)): (String, (String, Value))| {
+            let figures = figures.as_object().cloned().unwrap_or_default();
+            Value::from_iter([("text".to_owned(), Value::from(text))].into_iter().chain(figures))
+        };
+        self.figures["suggestions"] =
+            self.lines.into_iter().zip(self.remarks).map(suggestion).collect();
+        format!("{:#}\n", self.figures)
+    }
 }

@@ -110,6 +110,11 @@ impl Step {
 }
 
 impl Invariant {
+    /// With no `last` and no `total`.
+    pub fn untimed(&self) -> Self {
+        Self { last: Interval::ANY, total: Interval::ANY, ..self.clone() }
+    }
+
     /// The input of what follows an element. `None` if that is a star.
     pub fn input_after(&self, element: usize) -> Option<&Pattern> {
         match self.premise.get(element + 1) {

@@ -26,7 +26,6 @@ pub struct Time(pub u64);
 
 impl Time {
     pub const ZERO: Self = Self(0);
-    #[cfg(test)]
     pub const MILLISECOND: Self = Self(MILLISECOND);
     /// The longest time that can be written.
     pub const LONGEST: Self = Self(100_000 * 86_400 * SECOND);

@@ -2,6 +2,17 @@
 
 use std::hash::{Hash, Hasher};
 
+use tacit_engine::Shared;
+
+/// A model with all else that its block says.
+#[derive(Clone, Debug, Hash)]
+pub struct UserBlock {
+    pub model: Shared<User>,
+    pub states: Vec<Box<str>>,
+    /// How many sessions it stands for.
+    pub weight: Option<u64>,
+}
+
 /// What is left of 1 in a state is the chance of stopping there.
 #[derive(Debug, Hash)]
 pub struct User {

@@ -6,7 +6,7 @@ use tacit_engine::{
 };
 
 use crate::codes;
-use crate::model::{Mention, Pattern, Role};
+use crate::model::{Claim, Mention, Pattern, Role, Rule};
 use crate::queries::{Resolution, Scope, Unknown, unknown};
 use crate::syntax::{Named, Placed, Subject};
 
@@ -22,7 +22,7 @@ pub(super) fn check(db: &dyn Db, scope: &Scope<'_>, out: &mut Vec<Diagnostic>) {
     let deadlines = spec.deadlines.iter().map(|it| (it.origin, &it.subject));
     check_subjects(scope, "an invariant or deadline", invariants.chain(deadlines), out);
     check_subjects(scope, "a user", spec.users.iter().map(|it| (it.origin, &it.subject)), out);
-    check_subjects(scope, "a log", spec.logs.iter().map(|it| (it.origin, &**it)), out);
+    check_subjects(scope, "a log", spec.logs.iter().map(|it| (it.origin, &it.subject)), out);
 
     let mut check_mentions =
         |subject, mentions: &mut dyn Iterator<Item = Mention<'_>>, spans: &[Span]| {
@@ -38,8 +38,9 @@ pub(super) fn check(db: &dyn Db, scope: &Scope<'_>, out: &mut Vec<Diagnostic>) {
         };
     for deadline in &spec.deadlines {
         let spans: Vec<_> = deadline.mentions.iter().map(|&span| deadline.place(span)).collect();
-        let mut mentions = deadline.steps.iter().flat_map(|step| step.mentions(false));
-        check_mentions(&deadline.subject, &mut mentions, &spans);
+        if let Some(Rule { claim: Claim::Deadline(model), .. }) = &deadline.rule {
+            check_mentions(&deadline.subject, &mut model.mentions(), &spans);
+        }
     }
     for user in &spec.users {
         let (patterns, spans): (Vec<_>, Vec<_>) = (user.mentions.iter())

@@ -1,7 +1,9 @@
 //! Results in words, at their places in the text.
 
+mod blocks;
 mod declarations;
 mod fixes;
+mod logs;
 mod machines;
 mod naming;
 mod new_spec;
@@ -11,10 +13,12 @@ mod witness;
 
 use tacit_engine::{Db, File, Report, codes};
 
+pub use blocks::{log_text, machine_text, rewriting_user, transition_text, user_text};
 pub use fixes::tighten;
+pub use logs::{check_logs, log_insertions, log_lenses, words};
 pub use machines::check_dot;
 pub use naming::Namer;
-pub use new_spec::{create_spec, new_spec};
+pub use new_spec::{block_name, create_spec, new_spec, portable};
 pub use suggestions::{appending, insertions, lenses, percent, user_in_words};
 
 use crate::queries::Scope;

@@ -1,10 +1,10 @@
 //! Readable, unique names for mined invariants, and their declarations.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tacit_engine::names::spell;
 
-use crate::model::{Element, Invariant, Pattern, Step};
-use crate::queries::Scope;
+use crate::model::{Claim, Element, Invariant, Outputs, Pattern, Rule, Share, Step};
+use crate::queries::{Scope, System};
 
 /// The most characters that one input or output lends to a name.
 const MAX_WORD: usize = 24;
@@ -12,39 +12,54 @@ const MAX_WORD: usize = 24;
 #[derive(Default)]
 pub struct Namer<'a> {
     in_spec: FxHashSet<&'a str>,
-    given: FxHashSet<String>,
+    /// For each name that was given, the last number that was tried after it.
+    given: FxHashMap<String, usize>,
     /// What goes after a name: ` for Machine`, where that must be said.
     subject: String,
 }
 
 impl<'a> Namer<'a> {
-    /// For invariants of one of [`Scope::machines`].
-    pub fn in_scope(scope: &Scope<'a>, machine: usize) -> Self {
+    pub fn in_scope(scope: &Scope<'a>, system: System) -> Self {
         let spec = scope.spec();
         let subjects = || {
             let deadlines = spec.deadlines.iter().map(|deadline| &deadline.subject);
             spec.invariants.iter().map(|invariant| &invariant.subject).chain(deadlines)
         };
         let says_machine = scope.machines.len() > 1 || subjects().any(|it| it.machine.is_some());
-        let subject = format!(" for {}", spell(scope.machines[machine].name()));
+        let machine = system.filter(|_| says_machine).map(|index| scope.machines[index].name());
         Self {
             in_spec: subjects().map(|subject| &*subject.name.text).collect(),
-            given: FxHashSet::default(),
-            subject: if says_machine { subject } else { String::new() },
+            given: FxHashMap::default(),
+            subject: machine.map_or(String::new(), |name| format!(" for {}", spell(name))),
         }
     }
 
     /// The invariant as a declaration, under a name that is not yet taken.
     pub fn declare(&mut self, invariant: &Invariant) -> String {
-        let stem = stem(invariant);
-        let mut name = stem.clone();
-        for number in 2.. {
-            if !self.in_spec.contains(&*name) && self.given.insert(name.clone()) {
-                break;
+        format!("invariant {}{}: {invariant}", self.unique(stem(invariant)), self.subject)
+    }
+
+    pub fn declare_rule(&mut self, Rule { claim, share }: &Rule) -> String {
+        let name = self.unique(match claim {
+            Claim::Invariant(it) if it.outputs != Outputs::any() => stem(it),
+            Claim::Invariant(it) => stem(it).trim_end_matches("_answers").to_owned() + "_time",
+            Claim::Deadline(it) => {
+                format!("{}_leads_to_{}", step_word(&it.trigger), step_word(&it.response))
             }
+        });
+        let share = if *share == Share::ALL { String::new() } else { format!(" in {share}") };
+        format!("{} {name}{}{share}: {claim}", claim.keyword(), self.subject)
+    }
+
+    fn unique(&mut self, stem: String) -> String {
+        let mut name = stem.clone();
+        while self.in_spec.contains(&*name) || self.given.contains_key(&name) {
+            let number = self.given.entry(stem.clone()).or_insert(1);
+            *number += 1;
             name = format!("{stem}_{number}");
         }
-        format!("invariant {name}{}: {invariant}", self.subject)
+        self.given.insert(name.clone(), 1);
+        name
     }
 }
 

@@ -13,11 +13,22 @@ use crate::model::Machine;
 use crate::queries::{DEFAULT_REQUEST, MachineSource, Target};
 use crate::syntax::dot::dot_file;
 
+/// A name for what a file holds.
+pub fn block_name(path: &Path, otherwise: &str) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let stem = identifier(
+        &Path::new(name.trim_end_matches(".gz")).file_stem().unwrap_or_default().to_string_lossy(),
+    );
+    stem.map_or(otherwise.to_owned(), |stem| stem[..1].to_uppercase() + &stem[1..])
+}
+
+pub fn portable(path: &Path) -> String {
+    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
 /// `path` is the DOT file's, as the spec is to write it.
 pub fn new_spec(path: &Path, machine: &Machine, mined: Option<&Mined>) -> String {
-    let stem = identifier(&path.file_stem().unwrap_or_default().to_string_lossy());
-    let name = stem.map_or("Machine".to_owned(), |stem| stem[..1].to_uppercase() + &stem[1..]);
-    let path = quote(&path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"));
+    let (name, path) = (block_name(path, "Machine"), quote(&portable(path)));
     let counts = [
         (machine.states.count(), "state"),
         (machine.transitions.len(), "transition"),

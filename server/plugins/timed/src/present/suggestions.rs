@@ -5,7 +5,7 @@ use tacit_engine::{Action, Db, File, Lens, Span, TextEdit, line_index, wording};
 
 use super::Namer;
 use crate::analysis::mining::{Mined, Suggestion};
-use crate::queries::{DEFAULT_REQUEST, MiningError, Scope, Target, targets};
+use crate::queries::{DEFAULT_REQUEST, MiningError, Scope, Target, UserOrigin, targets};
 
 /// A whole percentage, except where that would claim nothing or everything.
 pub fn percent(share: f64) -> String {
@@ -18,18 +18,28 @@ pub fn percent(share: f64) -> String {
 }
 
 pub fn user_in_words(target: &Target) -> String {
-    let name = target.user.as_ref().map(|(name, _)| tacit_engine::names::spell(name));
-    name.map_or("a uniform user".to_owned(), |name| format!("user {name}"))
+    match &target.origin {
+        UserOrigin::Block(name) => format!("user {}", tacit_engine::names::spell(name)),
+        UserOrigin::Logs => "a user learnt from the logs".to_owned(),
+        UserOrigin::Uniform => "a uniform user".to_owned(),
+    }
 }
 
 /// Adds lines at the end of a spec: next to its last invariant if that is the end, else set apart.
 pub fn appending(db: &dyn Db, scope: &Scope<'_>, lines: &[String]) -> TextEdit {
     let (text, index) = (scope.file().text(db), line_index(db, scope.file()));
     let last_line = index.line_of(text.trim_end().len());
-    let last =
-        scope.spec().invariants.last().filter(|it| index.line_of(it.span.end()) == last_line);
+    let rules = [
+        scope.spec().invariants.last().map(|it| it.span),
+        scope.spec().deadlines.last().map(|it| it.span),
+    ];
+    let is_block = lines.iter().any(|line| line.contains('\n'));
+    let last = rules
+        .into_iter()
+        .flatten()
+        .find(|span| index.line_of(span.end()) == last_line && !is_block);
     let indent = last.map_or("", |last| {
-        let line = index.line_text(index.line_of(last.span.start()));
+        let line = index.line_text(index.line_of(last.start()));
         &line[..line.len() - line.trim_start().len()]
     });
     let gap = match last {
@@ -68,7 +78,7 @@ fn for_each_mined(
     mut visit: impl FnMut(usize, Result<(&Target, &Mined), &str>),
 ) {
     for machine in targets(scope) {
-        match Target::in_scope(db, scope, machine, None, jobs) {
+        match Target::with_logs(db, scope, machine, jobs) {
             Ok(target) => match target.mine(db, DEFAULT_REQUEST, jobs) {
                 Some(Ok(mined)) => visit(machine, Ok((&target, mined))),
                 Some(Err(_)) => {
@@ -88,7 +98,7 @@ pub fn insertions(db: &dyn Db, file: File, jobs: &mut Jobs) -> Vec<Action> {
     let scope = Scope::of(db, file);
     let mut ranked = Vec::new();
     for_each_mined(db, &scope, jobs, |machine, mined| {
-        let mut namer = Namer::in_scope(&scope, machine);
+        let mut namer = Namer::in_scope(&scope, Some(machine));
         let suggestions = mined.into_iter().flat_map(|(_, mined)| &mined.suggestions);
         // Gains that differ only by rounding keep their order.
         let rank = |gain: f64| std::cmp::Reverse((gain * 1e5).round() as u32);
@@ -125,7 +135,7 @@ pub fn lenses(db: &dyn Db, file: File, jobs: &mut Jobs) -> Vec<Lens> {
         let title = format!("{subject} {} for {}", percent(mined.coverage), user_in_words(target));
         lenses.push(Lens { span, title, action: None });
         lenses.extend(mined.suggestions.first().map(|best| {
-            let action = insertion(db, &scope, &mut Namer::in_scope(&scope, machine), best);
+            let action = insertion(db, &scope, &mut Namer::in_scope(&scope, Some(machine)), best);
             Lens { span, title: action.title.clone(), action: Some(action) }
         }));
     });

@@ -149,7 +149,7 @@ impl Judged<'_> {
     }
 }
 
-fn outside(time: Time, bound: Interval) -> String {
+pub(super) fn outside(time: Time, bound: Interval) -> String {
     let (side, limit) = if time < bound.low { ("less", bound.low) } else { ("more", bound.high) };
     format!("{}, which is {side} than {}", time.in_words(), limit.in_words())
 }

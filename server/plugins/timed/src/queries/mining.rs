@@ -5,11 +5,11 @@ use std::hash::{Hash, Hasher};
 use tacit_engine::jobs::{Budget, Exhausted, Job, Jobs};
 use tacit_engine::{BudgetSetting, Db, File, Shared};
 
-use super::{Resolution, Scope, checks};
+use super::{Listings, Resolution, Scope, checks};
 use crate::analysis::mining::{Mined, Request, mine};
 use crate::analysis::verdict::Verdict;
 use crate::model::{Invariant, Machine, User};
-use crate::syntax::UserSyntax;
+use crate::studies::{Learning, Learnt};
 
 pub const MINING_BUDGET: BudgetSetting = BudgetSetting { name: "mining", default: 10_000_000_000 };
 pub const DEFAULT_REQUEST: Request = Request { top: 10, coverage: 1.0, seed: 0 };
@@ -18,18 +18,36 @@ pub const DEFAULT_REQUEST: Request = Request { top: 10, coverage: 1.0, seed: 0 }
 #[derive(Clone)]
 pub struct Target {
     pub machine: Shared<Machine>,
-    /// With its name. `None` is the uniform user.
-    pub user: Option<(Box<str>, Shared<User>)>,
+    /// `None` is the uniform user.
+    pub user: Option<Shared<User>>,
+    pub origin: UserOrigin,
     accepted: Vec<Shared<Invariant>>,
     budget: u64,
+}
+
+#[derive(Clone, PartialEq, Eq)]
+pub enum UserOrigin {
+    Block(Box<str>),
+    Logs,
+    Uniform,
+}
+
+impl UserOrigin {
+    /// As JSON gives it.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Block(name) => name,
+            Self::Logs => "learnt",
+            Self::Uniform => "uniform",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MiningError {
     /// The machine or the user has a mistake.
     Broken,
-    NoSuchUser,
-    /// A verdict's job has to finish first.
+    /// Another job has to finish first.
     Pending,
 }
 
@@ -52,7 +70,13 @@ impl Target {
     /// A machine that no spec speaks of.
     pub fn bare(db: &dyn Db, file: File, machine: &Shared<Machine>) -> Self {
         let budget = MINING_BUDGET.value_for(db, file);
-        Self { machine: machine.clone(), user: None, accepted: Vec::new(), budget }
+        Self {
+            machine: machine.clone(),
+            user: None,
+            origin: UserOrigin::Uniform,
+            accepted: Vec::new(),
+            budget,
+        }
     }
 
     /// One of [`Scope::machines`], with the user of that name or else its first.
@@ -63,18 +87,13 @@ impl Target {
         user: Option<&str>,
         jobs: &mut Jobs,
     ) -> Result<Self, MiningError> {
-        let source = scope.machines[machine].source.filter(|source| source.text.is_whole);
-        let mut target =
-            Self::bare(db, scope.file(), &source.ok_or(MiningError::Broken)?.text.model);
-        let mut users = users_of(db, scope, machine);
-        target.user = match users.find(|it| user.is_none_or(|name| *it.subject.name.text == *name))
-        {
-            Some(it) => {
-                Some((it.subject.name.text.clone(), it.model.clone().ok_or(MiningError::Broken)?))
-            }
-            None if user.is_some() => return Err(MiningError::NoSuchUser),
-            None => None,
-        };
+        let model = scope.whole_machine(Some(machine)).ok_or(MiningError::Broken)?;
+        let mut target = Self::bare(db, scope.file(), &model);
+        let mut users = scope.users(db, Some(machine)).into_iter().map(|(_, it)| it);
+        if let Some(it) = users.find(|it| user.is_none_or(|name| *it.subject.name.text == *name)) {
+            target.user = Some(it.block.as_ref().ok_or(MiningError::Broken)?.model.clone());
+            target.origin = UserOrigin::Block(it.subject.name.text.clone());
+        }
 
         let mut verdict_jobs = Jobs::default();
         for (syntax, check) in scope.spec().invariants.iter().zip(checks(db, scope.file())) {
@@ -92,6 +111,31 @@ impl Target {
         if verdict_jobs.is_pending() { Err(MiningError::Pending) } else { Ok(target) }
     }
 
+    /// The same for its first user or, if it has none, one learnt from its logs if they can be read.
+    pub fn with_logs(
+        db: &dyn Db,
+        scope: &Scope<'_>,
+        machine: usize,
+        jobs: &mut Jobs,
+    ) -> Result<Self, MiningError> {
+        let mut target = Self::in_scope(db, scope, machine, None, jobs)?;
+        if target.origin == UserOrigin::Uniform
+            && let Some(listings) = Listings::of(db, &scope.logs(db, Some(machine)))
+        {
+            let learning = Learning { machine: Some(target.machine.clone()) };
+            let learnt = listings.study(db, learning, jobs).ok_or(MiningError::Pending)?;
+            learnt.iter().for_each(|learnt| target.follow(learnt));
+        }
+        Ok(target)
+    }
+
+    /// Takes a learnt user, unless the logs had no step for it.
+    pub fn follow(&mut self, Learnt { block, .. }: &Learnt) {
+        if !block.model.moves[block.model.initial].is_empty() {
+            (self.user, self.origin) = (Some(block.model.clone()), UserOrigin::Logs);
+        }
+    }
+
     /// `None` until its job has run.
     pub fn mine<'db>(
         &self,
@@ -101,22 +145,6 @@ impl Target {
     ) -> Option<&'db Mining> {
         jobs.result(db, MiningJob { target: self.clone(), request })
     }
-}
-
-/// A `user` block is resolved in the scope of its own file.
-fn users_of<'db>(
-    db: &'db dyn Db,
-    scope: &Scope<'db>,
-    machine: usize,
-) -> impl Iterator<Item = &'db UserSyntax> {
-    let wanted = scope.machines[machine].name_location();
-    scope.specs.iter().filter(|(_, spec)| !spec.users.is_empty()).flat_map(move |&(file, spec)| {
-        let own = Scope::of(db, file);
-        spec.users.iter().map(|user| &**user).filter(move |user| match own.resolve(&user.subject) {
-            Resolution::Machine(index) => own.machines[index].name_location() == wanted,
-            _ => false,
-        })
-    })
 }
 
 pub type Mining = Result<Mined, Exhausted>;
@@ -129,8 +157,8 @@ struct MiningJob {
 /// Leaves out the user's name, so that renaming restarts nothing.
 impl Hash for MiningJob {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        let Self { target: Target { machine, user, accepted, budget }, request } = self;
-        (machine, user.as_ref().map(|(_, user)| user), accepted, budget).hash(hasher);
+        let Self { target: Target { machine, user, accepted, budget, .. }, request } = self;
+        (machine, user, accepted, budget).hash(hasher);
         (request.top, request.coverage.to_bits(), request.seed).hash(hasher);
     }
 }
@@ -149,7 +177,7 @@ impl Job for MiningJob {
     fn run(&self, budget: &mut Budget) -> Mining {
         let Target { machine, user, accepted, .. } = &self.target;
         let accepted: Vec<_> = accepted.iter().map(|invariant| &**invariant).collect();
-        mine(machine, user.as_ref().map(|(_, user)| &**user), &accepted, self.request, budget)
+        mine(machine, user.as_deref(), &accepted, self.request, budget)
     }
 
     fn bytes(mining: &Mining) -> usize {

@@ -10,7 +10,8 @@ use tree_sitter::Node;
 
 use super::block::Body;
 use super::invariant::{DeadlineSyntax, InvariantSyntax, deadline, invariant};
-use super::lowering::{Lowering, Named, Problem, Subject};
+use super::log::{LogSyntax, log};
+use super::lowering::{Lowering, Named, Problem};
 use super::machine::{MachineBody, MachineLines, MachineSyntax, machine};
 use super::user::{UserSyntax, user};
 use super::{COMMENT_MARKERS, GRAMMAR};
@@ -33,7 +34,7 @@ pub(super) enum Declaration {
     Invariant(Arc<InvariantSyntax>),
     Deadline(Arc<DeadlineSyntax>),
     User(Arc<UserSyntax>),
-    Log(Arc<Subject>),
+    Log(Arc<LogSyntax>),
 }
 
 /// What one piece of text holds: as a rule, one declaration.
@@ -157,7 +158,7 @@ impl Reader<'_> {
             "invariant" => invariant(lowering, node).map(|it| Declaration::Invariant(it.into())),
             "deadline" => deadline(lowering, node).map(|it| Declaration::Deadline(it.into())),
             "import" => lowering.named_field(node, "path").map(|it| Declaration::Import(it.into())),
-            "log" => Some(Declaration::Log(lowering.subject(node).into())),
+            "log" => Some(Declaration::Log(log(lowering, node).into())),
             "user" => Some(Declaration::User(
                 user(lowering.subject(node), &body(), lowering.problems).into(),
             )),

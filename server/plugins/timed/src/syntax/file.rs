@@ -9,7 +9,8 @@ use tacit_engine::{Db, File, Span};
 use super::GRAMMAR;
 use super::declarations::{DECLARATIONS, Declaration, Lowered, MachineVersions, lower};
 use super::invariant::{DeadlineSyntax, InvariantSyntax};
-use super::lowering::{Named, Problem, Subject};
+use super::log::LogSyntax;
+use super::lowering::{Named, Problem};
 use super::machine::MachineSyntax;
 use super::user::UserSyntax;
 
@@ -20,7 +21,7 @@ pub struct Spec {
     pub invariants: Vec<Placed<InvariantSyntax>>,
     pub deadlines: Vec<Placed<DeadlineSyntax>>,
     pub users: Vec<Placed<UserSyntax>>,
-    pub logs: Vec<Placed<Subject>>,
+    pub logs: Vec<Placed<LogSyntax>>,
     /// With spans that count from the start of the file.
     pub problems: Vec<Problem>,
     /// Whether a syntax error may have cost it a machine or an import.

@@ -6,7 +6,9 @@ use tree_sitter::Node;
 
 use super::lowering::{Lowering, Subject};
 use crate::codes;
-use crate::model::{Element, Interval, Invariant, Outputs, Pattern, Step};
+use crate::model::{
+    Claim, Deadline, Element, Interval, Invariant, Outputs, Pattern, Rule, Share, Step,
+};
 
 #[derive(Debug)]
 pub struct InvariantSyntax {
@@ -14,6 +16,8 @@ pub struct InvariantSyntax {
     /// What a machine is asked. With `in N%` it has no `last` and no `total`.
     /// `None` if it was written with a mistake.
     pub model: Option<Shared<Invariant>>,
+    /// What a log is asked. `None` likewise.
+    pub rule: Option<Rule>,
     pub has_share: bool,
     /// One for each of [`Invariant::mentions`].
     pub mentions: Vec<Span>,
@@ -29,8 +33,9 @@ pub struct InvariantSyntax {
 #[derive(Debug)]
 pub struct DeadlineSyntax {
     pub subject: Subject,
-    pub steps: Vec<Step>,
-    /// One for each of the steps' [`Step::mentions`].
+    /// `None` if it was written with a mistake.
+    pub rule: Option<Rule>,
+    /// One for each of [`Deadline::mentions`].
     pub mentions: Vec<Span>,
 }
 
@@ -42,12 +47,12 @@ struct Reader<'a, 'b> {
 pub(super) fn invariant(lowering: &mut Lowering<'_>, node: Node<'_>) -> Option<InvariantSyntax> {
     let known_problems = lowering.problems.len();
     let mut reader = Reader { lowering, mentions: Vec::new() };
-    let has_share = reader.share(node);
+    let share = reader.share(node);
     let mut elements: Vec<_> =
         named_children(node).filter(|child| matches!(child.kind(), "step" | "star")).collect();
     let (input, outputs) =
         (node.child_by_field_name("input")?, node.child_by_field_name("outputs")?);
-    let mut model = Invariant {
+    let model = Invariant {
         is_anchored: named_children(node).any(|child| child.kind() == "anchor"),
         premise: elements.iter().filter_map(|&element| reader.element(element)).collect(),
         input: reader.pattern(input),
@@ -55,9 +60,6 @@ pub(super) fn invariant(lowering: &mut Lowering<'_>, node: Node<'_>) -> Option<I
         last: reader.durations(node, "last"),
         total: reader.durations(node, "total"),
     };
-    if has_share {
-        (model.last, model.total) = (Interval::ANY, Interval::ANY);
-    }
     reader.check_stars(&model, &elements);
     elements.push(input);
 
@@ -65,10 +67,15 @@ pub(super) fn invariant(lowering: &mut Lowering<'_>, node: Node<'_>) -> Option<I
     let span_of = |field| node.child_by_field_name(field).map(|child| lowering.span(child));
     let last_output = named_children(outputs).last();
     let opening = || outputs.children(&mut outputs.walk()).find(|child| child.kind() == "{");
+    let whole = (lowering.problems.len() == known_problems).then(|| Shared::new(model));
     Some(InvariantSyntax {
         subject: lowering.subject(node),
-        model: (lowering.problems.len() == known_problems).then(|| Shared::new(model)),
-        has_share,
+        model: whole.as_ref().map(|whole| {
+            if share.is_some() { Shared::new(whole.untimed()) } else { whole.clone() }
+        }),
+        rule: whole
+            .map(|it| Rule { claim: Claim::Invariant(it), share: share.unwrap_or(Share::ALL) }),
+        has_share: share.is_some(),
         mentions,
         elements: elements.into_iter().map(|element| lowering.span(element)).collect(),
         outputs: lowering.span(outputs),
@@ -79,20 +86,30 @@ pub(super) fn invariant(lowering: &mut Lowering<'_>, node: Node<'_>) -> Option<I
 }
 
 pub(super) fn deadline(lowering: &mut Lowering<'_>, node: Node<'_>) -> Option<DeadlineSyntax> {
-    lowering.time(node.child_by_field_name("time")?);
+    let known_problems = lowering.problems.len();
+    let within = lowering.time(node.child_by_field_name("time")?);
     let subject = lowering.subject(node);
     let mut reader = Reader { lowering, mentions: Vec::new() };
-    reader.share(node);
-    Some(DeadlineSyntax { subject, steps: reader.steps(node), mentions: reader.mentions })
+    let share = reader.share(node).unwrap_or(Share::ALL);
+    let [trigger, response] = reader.steps(node).try_into().ok()?;
+    let within = within.filter(|_| reader.lowering.problems.len() == known_problems);
+    let claim =
+        within.map(|within| Claim::Deadline(Shared::new(Deadline { trigger, response, within })));
+    Some(DeadlineSyntax {
+        subject,
+        rule: claim.map(|claim| Rule { claim, share }),
+        mentions: reader.mentions,
+    })
 }
 
 impl Reader<'_, '_> {
-    fn share(&mut self, node: Node<'_>) -> bool {
-        let share = node.child_by_field_name("share");
-        if let Some(share) = share.filter(|&share| self.lowering.number(share) > 100.0) {
+    fn share(&mut self, node: Node<'_>) -> Option<Share> {
+        let share = node.child_by_field_name("share")?;
+        let percent = self.lowering.number(share);
+        if percent > 100.0 {
             self.lowering.complain(codes::INVALID_CHANCE, share, "a share is at most 100%");
         }
-        share.is_some()
+        Some(Share::of_percent(percent.min(100.0)))
     }
 
     fn durations(&mut self, node: Node<'_>, field: &str) -> Interval {

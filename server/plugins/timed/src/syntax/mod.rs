@@ -5,6 +5,7 @@ mod declarations;
 pub mod dot;
 mod file;
 mod invariant;
+mod log;
 mod lowering;
 mod machine;
 mod machine_text;
@@ -16,6 +17,7 @@ use tree_sitter_language::LanguageFn;
 
 pub use file::{Placed, Spec, spec};
 pub use invariant::InvariantSyntax;
+pub use log::LogSyntax;
 pub use lowering::{Named, Problem, Subject};
 pub use machine::{MachineBody, MachineSyntax};
 pub use machine_text::MachineText;

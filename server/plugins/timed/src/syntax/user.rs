@@ -1,14 +1,14 @@
 //! `user` blocks, and the rules that make their chances a model.
 
 use rustc_hash::FxHashMap;
-use tacit_engine::syntax::Reuse;
+use tacit_engine::syntax::{Reuse, named_children};
 use tacit_engine::{Shared, Span, codes as shared, wording};
 use tree_sitter::Node;
 
 use super::block::{Body, Initial, Place, USER_ENTRIES};
 use super::lowering::{Lowering, Named, Problem, Subject};
 use crate::codes;
-use crate::model::{Names, Role, User, UserMove};
+use crate::model::{Names, Role, User, UserBlock, UserMove};
 
 /// How far above 1 rounded chances may add up.
 const TOLERANCE: f64 = 1e-6;
@@ -17,12 +17,13 @@ const TOLERANCE: f64 = 1e-6;
 pub struct UserSyntax {
     pub subject: Subject,
     /// `None` if it was written with a mistake.
-    pub model: Option<Shared<User>>,
+    pub block: Option<Shared<UserBlock>>,
     pub mentions: Vec<(Role, Named)>,
 }
 
 enum Entry {
     Initial(Initial),
+    Weight(f64),
     Move(MoveLine),
 }
 
@@ -35,10 +36,12 @@ struct MoveLine {
     chance: (f64, Span),
 }
 
-/// A `weight` line says nothing about where the user goes.
 fn entry(lowering: &mut Lowering<'_>, node: Node<'_>) -> Option<Entry> {
     if node.kind() == "initial" {
         return Initial::lower(lowering, node).map(Entry::Initial);
+    }
+    if node.kind() == "weight" {
+        return Some(Entry::Weight(lowering.number(named_children(node).next()?)));
     }
     let field = |name| node.child_by_field_name(name).map(|child| lowering.span(child));
     Some(Entry::Move(MoveLine {
@@ -58,6 +61,7 @@ type Pick = (usize, Box<str>);
 struct Reader {
     states: Names,
     initial: Option<usize>,
+    weight: Option<u64>,
     moves: Vec<(usize, UserMove)>,
     mentions: Vec<(Role, Named)>,
     chances: FxHashMap<Pick, f64>,
@@ -75,6 +79,7 @@ pub(super) fn user(subject: Subject, body: &Body<'_>, problems: &mut Vec<Problem
         problems,
         |entry, place, problems| match entry {
             Entry::Move(line) => reader.add(line, place, problems),
+            Entry::Weight(sessions) => reader.weight = Some(sessions.round().min(1e15) as u64),
             Entry::Initial(line) => {
                 let state = line.state(place, reader.initial, problems);
                 reader.initial =
@@ -92,8 +97,15 @@ pub(super) fn user(subject: Subject, body: &Body<'_>, problems: &mut Vec<Problem
         moves[from].push(user_move);
     }
     let initial = reader.initial.filter(|_| problems.len() == known_problems);
-    let model = initial.map(|initial| Shared::new(User { initial, moves }));
-    UserSyntax { subject, model, mentions: reader.mentions }
+    let block = initial.map(|initial| {
+        let states = reader.states.iter().map(Box::from).collect();
+        Shared::new(UserBlock {
+            model: Shared::new(User { initial, moves }),
+            states,
+            weight: reader.weight,
+        })
+    });
+    UserSyntax { subject, block, mentions: reader.mentions }
 }
 
 impl Reader {

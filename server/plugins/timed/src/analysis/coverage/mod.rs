@@ -14,7 +14,7 @@ use tacit_engine::jobs::{Budget, Exhausted};
 
 pub use self::monitor::{Monitor, Seen};
 pub use self::outcomes::Outcomes;
-pub use self::walk::{MAX_SESSION_STEPS, Move, Walk};
+pub use self::walk::{Habit, MAX_SESSION_STEPS, Move, STOP_CHANCE, Walk, habits};
 use crate::model::{InputId, Invariant};
 
 /// Up to this many moves in one step of all sessions, none is sampled.

@@ -11,7 +11,7 @@ use crate::model::{InputId, Machine, OutputId, StateId, User};
 
 pub const MAX_SESSION_STEPS: usize = 1000;
 /// Before each step of the uniform user.
-const STOP_CHANCE: f64 = 0.05;
+pub const STOP_CHANCE: f64 = 0.05;
 /// What keeping a move costs in units of budget, which thereby bounds memory too.
 const MOVE_COST: usize = 64;
 
@@ -40,13 +40,21 @@ pub struct Walk<'a> {
 
 /// What a user does about one input in one state.
 #[derive(Default)]
-struct Habit {
-    chance: f64,
+pub struct Habit {
+    pub chance: f64,
     by_output: FxHashMap<OutputId, usize>,
     otherwise: Option<usize>,
 }
 
-fn habits(machine: &Machine, user: &User) -> FxHashMap<(usize, InputId), Habit> {
+impl Habit {
+    /// The user's next state. `None` if there is no line for the output.
+    pub fn after(&self, output: OutputId) -> Option<usize> {
+        self.by_output.get(&output).copied().or(self.otherwise)
+    }
+}
+
+/// By the user's state and the input.
+pub fn habits(machine: &Machine, user: &User) -> FxHashMap<(usize, InputId), Habit> {
     let mut habits = FxHashMap::<_, Habit>::default();
     for (state, moves) in user.moves.iter().enumerate() {
         for line in moves {
@@ -91,8 +99,7 @@ impl<'a> Walk<'a> {
                     .map_or(0, |(outputs, hull)| outcomes.count(input, &outputs, hull));
                 for index in choice.clone() {
                     let transition = machine.transitions[index];
-                    let output = machine.label_of(index).output;
-                    let user_next = habit.by_output.get(&output).copied().or(habit.otherwise);
+                    let user_next = habit.after(machine.label_of(index).output);
                     let next = user_next.map(|user| pairs.insert_full((user, transition.to())).0);
                     let (label, chance) = (transition.label(), habit.chance / choice.len() as f64);
                     moves.push(Move { transition: index, label, input, chance, own, next });

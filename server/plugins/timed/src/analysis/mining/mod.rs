@@ -6,6 +6,7 @@
 
 mod explore;
 mod fence;
+mod from_logs;
 mod miner;
 mod pick;
 mod premise;
@@ -14,6 +15,7 @@ mod sample;
 
 use tacit_engine::jobs::{Budget, Exhausted};
 
+pub use self::from_logs::{LogMined, MAX_MINED_STEPS, mine_log};
 use self::miner::Miner;
 use self::sample::Sample;
 use super::coverage::{MAX_OFFERED, Monitor, Profile, Walk, profile};

@@ -35,7 +35,7 @@ impl Guard {
         both.into_iter().filter(move |_| self.input.is_some() && self.output.is_some())
     }
 
-    fn to_step(self, machine: &Machine) -> Step {
+    pub(super) fn to_step(self, machine: &Machine) -> Step {
         let outputs = Outputs::of([pattern(&machine.outputs, self.output)]);
         Step { outputs, ..Step::with_input(pattern(&machine.inputs, self.input)) }
     }

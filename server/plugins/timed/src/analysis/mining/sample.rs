@@ -16,7 +16,7 @@ const LEAST_SESSIONS: usize = 256;
 pub(super) struct Steps(Vec<u64>);
 
 impl Steps {
-    fn such_that(count: usize, is_set: impl Fn(usize) -> bool) -> Self {
+    pub(super) fn such_that(count: usize, is_set: impl Fn(usize) -> bool) -> Self {
         let word = |first: usize| {
             (first..count.min(first + 64))
                 .fold(0, |word, at| word | u64::from(is_set(at)) << (at % 64))
@@ -100,9 +100,18 @@ impl<'a> Sample<'a> {
                 (place, seen) = (step.next, monitor.after(&seen, step.label));
             }
         }
+        Ok(Self::of(walk.machine, steps, &is_first, traffic))
+    }
+
+    pub(super) fn of(
+        machine: &'a Machine,
+        steps: Vec<SampledStep>,
+        is_first: &[bool],
+        traffic: Vec<u32>,
+    ) -> Self {
         let count = steps.len();
-        Ok(Self {
-            machine: walk.machine,
+        Self {
+            machine,
             traffic,
             all: Steps::such_that(count, |_| true),
             firsts: Steps::such_that(count, |at| is_first[at]),
@@ -110,7 +119,7 @@ impl<'a> Sample<'a> {
             open: Steps::such_that(count, |at| steps[at].score < 1.0),
             steps,
             by_guard: FxHashMap::default(),
-        })
+        }
     }
 
     pub(super) fn matching(&mut self, guard: Guard) -> &Steps {

@@ -2,6 +2,7 @@
 
 pub(super) mod coverage;
 pub(super) mod models;
+pub(super) mod monitor;
 pub(super) mod verdict;
 
 use crate::model::{Invariant, Label, Machine, Step};

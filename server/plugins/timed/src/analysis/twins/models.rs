@@ -6,8 +6,8 @@ use proptest::{option, prop_oneof};
 
 use crate::model::*;
 
-const INPUTS: [&str; 3] = ["a", "b", "ab"];
-const OUTPUTS: [&str; 3] = ["x", "y", "xy"];
+pub const INPUTS: [&str; 3] = ["a", "b", "ab"];
+pub const OUTPUTS: [&str; 3] = ["x", "y", "xy"];
 
 fn interval(most: u64) -> impl Strategy<Value = Interval> + Clone {
     let width = prop_oneof![4 => Just(0), 4 => 0..=most, 1 => Just(u64::MAX)];
@@ -61,7 +61,7 @@ fn outputs() -> impl Strategy<Value = Outputs> + Clone {
     ]
 }
 
-fn step() -> impl Strategy<Value = Step> + Clone {
+pub fn step() -> impl Strategy<Value = Step> + Clone {
     (pattern(INPUTS), outputs(), bound(3, 1)).prop_map(|(input, outputs, time)| Step {
         input,
         outputs,

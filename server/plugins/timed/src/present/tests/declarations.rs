@@ -38,12 +38,16 @@ fn forms_for_logs_are_read() {
           partial
         }"#,
     );
-    assert_eq!(found(&mut fixture), NONE);
+    assert_eq!(found(&mut fixture), [r#"missing-log "logs/*.csv""#]);
+    assert_eq!(
+        found(&mut door("log L from \"a\" { session a  time b s  session c }")),
+        ["missing-log \"a\"", "duplicate-name session c"]
+    );
     assert_eq!(
         found(&mut door("deadline d: shove leads to pull within 1")),
         ["unknown-name shove"]
     );
-    assert_eq!(found(&mut spec("log L from \"a.csv\"\ninvariant i: a -> {b}")), NONE);
+    assert_eq!(found(&mut spec("log L from \"a\"\ninvariant i: a -> {b}")), ["missing-log \"a\""]);
     assert_eq!(found(&mut spec("invariant i: a -> {b}")), ["nothing-to-check i"]);
 }
 

@@ -1,0 +1,150 @@
+//! Which columns of one file hold which fields.
+
+use smallvec::SmallVec;
+use tacit_records::{Error, Format, Row, Table};
+
+use crate::model::{Field, LogFormat};
+
+/// The cells of one field.
+#[derive(Default)]
+pub(super) struct Cells {
+    places: SmallVec<[usize; 2]>,
+    /// As messages call it.
+    pub(super) name: String,
+    /// Whether the file is known to have it. In a format with no header, any record still may.
+    pub(super) is_known: bool,
+}
+
+impl Cells {
+    pub(super) fn exist(&self) -> bool {
+        !self.places.is_empty()
+    }
+
+    /// Those that are not empty, joined with a space.
+    #[inline]
+    pub(super) fn text<'a>(&self, row: Row<'a>, joined: &'a mut Vec<u8>) -> &'a [u8] {
+        match *self.places {
+            [] => &[],
+            [only] => row.cell(only),
+            _ => {
+                joined.clear();
+                for cell in self.places.iter().map(|&at| row.cell(at)).filter(|it| !it.is_empty()) {
+                    joined.extend_from_slice(cell);
+                    joined.push(b' ');
+                }
+                joined.trim_ascii_end()
+            }
+        }
+    }
+}
+
+pub(super) struct Columns {
+    fields: [Cells; Field::ALL.len()],
+    filters: Vec<(usize, Box<str>)>,
+    /// Those that were asked for by name and have not been seen yet, with the error for that.
+    unseen: Vec<(usize, Error)>,
+    /// Whether each XES trace is a session.
+    pub(super) follows_traces: bool,
+}
+
+/// The names that a header is likely to have.
+pub(super) fn expected(format: &LogFormat) -> Vec<&str> {
+    let mapped = format.mappings.iter().flat_map(|mapping| &mapping.columns);
+    let named = mapped.chain(format.filters.iter().map(|(column, _)| column));
+    named.map(|name| &**name).chain(Field::ALL.map(Field::name)).collect()
+}
+
+pub(super) fn usual_column(field: Field, format: Format) -> Option<&'static str> {
+    match (field, format) {
+        (Field::Session, Format::Xes) => Some("case:concept:name"),
+        (Field::Input, Format::Xes) => Some("concept:name"),
+        (Field::Time, Format::Xes) => Some("time:timestamp"),
+        (Field::Lifecycle, Format::Xes) => Some("lifecycle:transition"),
+        (Field::Lifecycle, _) => None,
+        _ => Some(field.name()),
+    }
+}
+
+impl Columns {
+    pub(super) fn find(format: &LogFormat, table: &mut Table) -> Result<Self, Error> {
+        let follows_traces =
+            table.format() == Format::Xes && format.mapping(Field::Session).columns.is_empty();
+        let (fields, filters, unseen) = Default::default();
+        let mut columns = Self { fields, filters, unseen, follows_traces };
+        for field in Field::ALL {
+            columns.fields[field as usize] = columns.cells(field, format, table)?;
+        }
+        for (name, value) in &format.filters {
+            let place = columns.require(name, table)?;
+            columns.filters.push((place, value.clone()));
+        }
+        Ok(columns)
+    }
+
+    fn cells(
+        &mut self,
+        field: Field,
+        format: &LogFormat,
+        table: &mut Table,
+    ) -> Result<Cells, Error> {
+        let mapped = &format.mapping(field).columns;
+        if !mapped.is_empty() {
+            let places =
+                mapped.iter().map(|name| self.require(name, table)).collect::<Result<_, _>>()?;
+            return Ok(Cells { places, name: mapped.join("`, `"), is_known: true });
+        }
+        let Some(name) = usual_column(field, table.format()) else { return Ok(Cells::default()) };
+        let is_needed = field == Field::Input || field == Field::Time && format.timeout.is_some();
+        let is_known = is_needed || table.has_column(name);
+        let place = match field {
+            _ if is_needed => {
+                let place = self.require(name, table).map_err(|error| advised(error, field));
+                self.unseen.iter_mut().filter(|(at, _)| Ok(at) == place.as_ref()).for_each(
+                    |(_, error)| {
+                        *error = advised(error.clone(), field);
+                    },
+                );
+                Some(place?)
+            }
+            Field::Output if format.output_is_next => None,
+            // These decide what the sessions are, so they cannot begin half way.
+            Field::Session | Field::Time if !is_known => None,
+            _ => table.select(name)?,
+        };
+        Ok(Cells { places: place.into_iter().collect(), name: name.to_owned(), is_known })
+    }
+
+    fn require(&mut self, name: &str, table: &mut Table) -> Result<usize, Error> {
+        let place = table.select(name)?.ok_or_else(|| table.missing_column(name))?;
+        if !table.has_column(name) {
+            self.unseen.push((place, table.missing_column(name)));
+        }
+        Ok(place)
+    }
+
+    #[inline]
+    pub(super) fn of(&self, field: Field) -> &Cells {
+        &self.fields[field as usize]
+    }
+
+    /// Whether a row passes the filters.
+    #[inline]
+    pub(super) fn admit(&mut self, row: Row<'_>) -> bool {
+        if !self.unseen.is_empty() {
+            self.unseen.retain(|(place, _)| row.cell(*place).is_empty());
+        }
+        self.filters.iter().all(|(place, value)| row.cell(*place) == value.as_bytes())
+    }
+
+    /// The error for a column that no row so far has had, of one field or of any.
+    pub(super) fn missing(&self, field: Option<Field>) -> Option<Error> {
+        let is_meant =
+            |place: &usize| field.is_none_or(|field| self.of(field).places.contains(place));
+        self.unseen.iter().find(|(place, _)| is_meant(place)).map(|(_, error)| error.clone())
+    }
+}
+
+fn advised(error: Error, field: Field) -> Error {
+    let advice = format!("Name the right one in a `log` block: `{} COLUMN`.", field.name());
+    Error { cause: format!("{}\n{advice}", error.cause), ..error }
+}

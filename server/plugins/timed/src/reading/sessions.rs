@@ -1,0 +1,187 @@
+//! Events to the steps of sessions.
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::Reading;
+use super::batch::Batch;
+use super::lifecycle::{Phase, Underway};
+use crate::analysis::observer::{Moment, Observed, Observer, PerName, Place, Scene};
+use crate::model::{LogFormat, Time};
+
+/// Silent sessions are not looked for among fewer than this.
+const LEAST_SWEPT: usize = 4096;
+
+/// A row that came after one that it should have come before.
+pub(super) struct Disorder(pub(super) Place);
+
+struct Live<S> {
+    /// `None` until it has a step.
+    observed: Option<S>,
+    latest: Option<Moment>,
+    waiting: Option<Box<Waiting>>,
+}
+
+/// Steps that need a later row.
+#[derive(Default)]
+struct Waiting {
+    underway: Underway,
+    /// Under `output next`, the last step.
+    unanswered: Option<Observed>,
+}
+
+pub(super) struct Sessions<'a, O: Observer> {
+    live: IndexMap<Box<[u8]>, Live<O::Session>, FxBuildHasher>,
+    /// From the numbers in events to those of the vocabulary.
+    inputs: Vec<u32>,
+    outputs: Vec<u32>,
+    latest: Option<Moment>,
+    /// A new session up to this moment may be one that has been ended.
+    swept_until: Option<Moment>,
+    next_sweep: usize,
+    stepper: Stepper<'a, O>,
+}
+
+struct Stepper<'a, O> {
+    format: &'a LogFormat,
+    observer: &'a mut O,
+    reading: &'a mut Reading,
+    as_outputs: PerName<u32>,
+}
+
+impl<S> Live<S> {
+    const NEW: Self = Self { observed: None, latest: None, waiting: None };
+
+    fn is_silent(&self, now: Moment, timeout: Time) -> bool {
+        self.latest.is_some_and(|latest| now.abs_diff(latest) > timeout.0)
+            && !self.waiting.as_ref().is_some_and(|waiting| waiting.underway.is_busy())
+    }
+}
+
+impl<'a, O: Observer> Sessions<'a, O> {
+    pub(super) fn new(
+        format: &'a LogFormat,
+        observer: &'a mut O,
+        reading: &'a mut Reading,
+    ) -> Self {
+        let stepper = Stepper { format, observer, reading, as_outputs: PerName::default() };
+        let (live, inputs, outputs, latest, swept_until) = Default::default();
+        Self { live, inputs, outputs, latest, swept_until, next_sweep: LEAST_SWEPT, stepper }
+    }
+
+    pub(super) fn take(&mut self, batch: Batch) -> Result<(), Disorder> {
+        let vocabulary = &mut self.stepper.reading.vocabulary;
+        self.inputs.extend(batch.inputs.iter().map(|name| vocabulary.inputs.add(name) as u32));
+        self.outputs.extend(batch.outputs.iter().map(|name| vocabulary.outputs.add(name) as u32));
+        let (mut start, mut last) = (0, None);
+        for (event, end) in &batch.events {
+            let key = &batch.keys[std::mem::replace(&mut start, *end)..*end];
+            let row = event.observed(&self.inputs, &self.outputs);
+            let index = match last {
+                Some((last_key, index)) if last_key == key => index,
+                _ => self.live.get_index_of(key).map_or_else(|| self.open(key, &row), Ok)?,
+            };
+            last = Some((key, index));
+            let live = &mut self.live[index];
+            if let Some(now) = row.time {
+                if row.time < live.latest {
+                    return Err(Disorder(row.place));
+                }
+                if self.stepper.format.timeout.is_some_and(|timeout| live.is_silent(now, timeout)) {
+                    self.stepper.end(std::mem::replace(live, Live::NEW), key);
+                }
+                (live.latest, self.latest) = (row.time, self.latest.max(row.time));
+            }
+            self.stepper.row(live, key, &row, Phase::ALL[event.phase as usize]);
+        }
+        self.sweep();
+        Ok(())
+    }
+
+    fn open(&mut self, key: &[u8], row: &Observed) -> Result<usize, Disorder> {
+        if row.time.is_some() && row.time <= self.swept_until {
+            return Err(Disorder(row.place));
+        }
+        Ok(self.live.insert_full(key.into(), Live::NEW).0)
+    }
+
+    /// Ends the sessions that are silent. It waits half as long again as it need, so that rows
+    /// which are only a little out of order do no harm.
+    fn sweep(&mut self) {
+        let (Some(timeout), Some(now)) = (self.stepper.format.timeout, self.latest) else { return };
+        if self.live.len() < self.next_sweep {
+            return;
+        }
+        let patience = timeout + Time(timeout.0 / 2);
+        for (key, live) in self.live.extract_if(.., |_, live| live.is_silent(now, patience)) {
+            self.swept_until =
+                self.swept_until.max(live.latest.map(|it| it.saturating_add_unsigned(timeout.0)));
+            self.stepper.end(live, &key);
+        }
+        self.next_sweep = LEAST_SWEPT.max(self.live.len() + self.live.len() / 2);
+    }
+
+    pub(super) fn finish(mut self) {
+        for (key, live) in self.live {
+            self.stepper.end(live, &key);
+        }
+        self.stepper.observer.end_log(self.latest);
+    }
+}
+
+impl<O: Observer> Stepper<'_, O> {
+    #[inline]
+    fn row(&mut self, live: &mut Live<O::Session>, key: &[u8], row: &Observed, phase: Phase) {
+        if phase == Phase::Whole && live.waiting.is_none() && !self.format.output_is_next {
+            return self.step(&mut live.observed, key, row);
+        }
+        let waiting = live.waiting.get_or_insert_default();
+        waiting.underway.add(*row, phase);
+        self.release(waiting, &mut live.observed, key, Some(row));
+    }
+
+    fn release(
+        &mut self,
+        waiting: &mut Waiting,
+        session: &mut Option<O::Session>,
+        key: &[u8],
+        after: Option<&Observed>,
+    ) {
+        while let Some(step) = waiting.underway.next(after) {
+            if !self.format.output_is_next {
+                self.step(session, key, &step);
+            } else if let Some(last) = waiting.unanswered.replace(step) {
+                let vocabulary = &mut self.reading.vocabulary;
+                let output = self.as_outputs.get(step.input, &vocabulary.inputs, |name| {
+                    vocabulary.outputs.add(name) as u32
+                });
+                let gap = last.time.zip(step.time).map(|(last, next)| Time(next.abs_diff(last)));
+                self.step(
+                    session,
+                    key,
+                    &Observed { output: Some(output), duration: last.duration.or(gap), ..last },
+                );
+            }
+        }
+    }
+
+    #[inline]
+    fn step(&mut self, session: &mut Option<O::Session>, key: &[u8], step: &Observed) {
+        let session = session.get_or_insert_with(|| self.observer.begin(self.format.is_partial));
+        self.reading.steps += 1;
+        self.observer.step(session, step, Scene { vocabulary: &self.reading.vocabulary, key });
+    }
+
+    fn end(&mut self, Live { mut observed, waiting, .. }: Live<O::Session>, key: &[u8]) {
+        if let Some(mut waiting) = waiting {
+            self.release(&mut waiting, &mut observed, key, None);
+            if let Some(last) = waiting.unanswered {
+                self.step(&mut observed, key, &Observed { is_unanswered: true, ..last });
+            }
+        }
+        if let Some(session) = observed {
+            self.reading.sessions += 1;
+            self.observer.end(session, Scene { vocabulary: &self.reading.vocabulary, key });
+        }
+    }
+}

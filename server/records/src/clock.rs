@@ -1,0 +1,238 @@
+//! Moments as they are written in cells, as nanoseconds since 1970. With no zone they are in UTC.
+
+use jiff::civil::{Date, date};
+
+use crate::number::plain_number;
+use crate::{Decimal, DecimalMark};
+
+const SECOND: i64 = 1_000_000_000;
+const MONTHS: [&str; 12] =
+    ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+const WEEKDAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
+
+/// How a date that ends in its year begins.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DateOrder {
+    DayFirst,
+    MonthFirst,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TimeError {
+    /// Such as `01/02/2024`, while the [`Clock`] has no order.
+    Ambiguous,
+    /// It follows the cell in a sentence.
+    Invalid(&'static str),
+}
+
+const NO_TIME: TimeError =
+    TimeError::Invalid("is not a date and time, such as 2024-05-31 14:30:00");
+const OUT_OF_RANGE: TimeError = TimeError::Invalid("is not between the years 1678 and 2261");
+
+/// In ISO 8601 and UTC.
+pub fn moment_text(moment: i64) -> String {
+    jiff::Timestamp::from_nanosecond(moment.into()).map(|it| it.to_string()).unwrap_or_default()
+}
+
+/// Reads the moments of one column.
+#[derive(Clone, Debug, Default)]
+pub struct Clock {
+    /// The nanoseconds that a bare number counts. With none, the first number decides: one that
+    /// is near today in seconds, microseconds or nanoseconds is that, and any other milliseconds.
+    pub unit: Option<u64>,
+    pub mark: Option<DecimalMark>,
+    /// The first date that can be read only one way sets it.
+    pub order: Option<DateOrder>,
+    /// The last date that began with its year, and its midnight in seconds.
+    last_day: Option<([u8; 10], i64)>,
+}
+
+impl Clock {
+    #[inline]
+    pub fn parse(&mut self, cell: &[u8]) -> Result<i64, TimeError> {
+        let quick = match self.unit {
+            Some(unit) if self.last_day.is_none() => plain_number(cell, unit, self.mark),
+            _ => self.standard(cell),
+        };
+        quick.map_or_else(|| self.any(&String::from_utf8_lossy(cell)), Ok)
+    }
+
+    /// The usual case, quickly: `2024-05-31T14:30:00.123Z`, with any marks in the date.
+    #[inline]
+    fn standard(&mut self, cell: &[u8]) -> Option<i64> {
+        let (day, rest) = cell.split_first_chunk::<10>()?;
+        let (&[b'T' | b' ', h0, h1, b':', m0, m1, b':', s0, s1], mut rest) =
+            rest.split_first_chunk()?
+        else {
+            return None;
+        };
+        let midnight = match self.last_day {
+            Some((last, midnight)) if last == *day => midnight,
+            _ => {
+                let &[y0, y1, y2, y3, b'-' | b'/' | b'.', m0, m1, b'-' | b'/' | b'.', d0, d1] = day
+                else {
+                    return None;
+                };
+                let midnight =
+                    midnight(100 * pair(y0, y1)? + pair(y2, y3)?, pair(m0, m1)?, pair(d0, d1)?)?;
+                self.last_day.insert((*day, midnight)).1
+            }
+        };
+        let mut nanoseconds = 0;
+        if let [b'.' | b',', digits @ ..] = rest {
+            (nanoseconds, rest) = fraction(digits);
+        }
+        let offset = match *rest {
+            [] | [b'Z'] => 0,
+            [sign @ (b'+' | b'-'), h0, h1, b':', m0, m1] => {
+                seconds_of(pair(h0, h1)?, pair(m0, m1)?, 0)? * if sign == b'+' { 1 } else { -1 }
+            }
+            _ => return None,
+        };
+        moment(
+            midnight + seconds_of(pair(h0, h1)?, pair(m0, m1)?, pair(s0, s1)?)? - offset,
+            nanoseconds,
+        )
+    }
+
+    #[cold]
+    fn any(&mut self, text: &str) -> Result<i64, TimeError> {
+        let Ok((number, own_unit)) = Decimal::with_unit(text, self.mark) else {
+            return self.spelt(&text.to_lowercase());
+        };
+        let by_size = || match number.times(1).unwrap_or(i64::MAX) {
+            1_000_000_000..9_000_000_000 => SECOND as u64,
+            100_000_000_000_000..100_000_000_000_000_000 => 1000,
+            100_000_000_000_000_000.. => 1,
+            _ => 1_000_000,
+        };
+        number
+            .times(own_unit.unwrap_or_else(|| *self.unit.get_or_insert_with(by_size)))
+            .ok_or(OUT_OF_RANGE)
+    }
+
+    fn spelt(&mut self, text: &str) -> Result<i64, TimeError> {
+        // The time of day begins with the one or two digits before the colon that follows the hour.
+        let hour = text.match_indices(':').find_map(|(colon, _)| {
+            let start = text[..colon].trim_end_matches(|it: char| it.is_ascii_digit()).len();
+            (1..=2).contains(&(colon - start)).then_some(start)
+        });
+        let (day, time) = text.split_at(hour.unwrap_or(text.len()));
+        let (seconds, nanoseconds, year) = time_of_day(time).ok_or(NO_TIME)?;
+        moment(self.day(&format!("{day} {year}"))? + seconds, nanoseconds).ok_or(OUT_OF_RANGE)
+    }
+
+    fn day(&mut self, text: &str) -> Result<i64, TimeError> {
+        let mut month = None;
+        for word in text.split(|it: char| !it.is_alphabetic()).filter(|word| !word.is_empty()) {
+            let place = |names: &[&str]| names.iter().position(|name| word.starts_with(name));
+            month = month.or(place(&MONTHS));
+            let is_filler = ["t", "at", "st", "nd", "rd", "th"].contains(&word);
+            if place(&MONTHS).or(place(&WEEKDAYS)).is_none() && !is_filler {
+                return Err(NO_TIME);
+            }
+        }
+        let numbers: Vec<_> =
+            text.split(|it: char| !it.is_ascii_digit()).filter(|it| !it.is_empty()).collect();
+        let value = |digits: &str| digits.parse::<i16>().map(i64::from).map_err(|_| NO_TIME);
+        let year = |digits: &str| match value(digits)? {
+            year @ 0..69 if digits.len() == 2 => Ok(2000 + year),
+            year if digits.len() == 2 => Ok(1900 + year),
+            year => Ok(year),
+        };
+        let (year, month, day) = match (month.map(|index| index as i64 + 1), &numbers[..]) {
+            (Some(month), &[first, day]) if first.len() == 4 => (year(first)?, month, value(day)?),
+            (Some(month), &[day, last]) => (year(last)?, month, value(day)?),
+            (None, &[first, month, day]) if first.len() == 4 => {
+                (year(first)?, value(month)?, value(day)?)
+            }
+            (None, &[first, second, last]) => {
+                let (first, second) = (value(first)?, value(second)?);
+                let shown = match (first, second) {
+                    (13.., _) => Some(DateOrder::DayFirst),
+                    (_, 13..) => Some(DateOrder::MonthFirst),
+                    _ => text.contains('.').then_some(DateOrder::DayFirst),
+                };
+                self.order = self.order.or(shown);
+                match self.order {
+                    Some(DateOrder::DayFirst) => (year(last)?, second, first),
+                    None if first != second => return Err(TimeError::Ambiguous),
+                    _ => (year(last)?, first, second),
+                }
+            }
+            (None, []) => return Err(TimeError::Invalid("has no date")),
+            _ => return Err(NO_TIME),
+        };
+        midnight(year, month, day).ok_or(TimeError::Invalid("is not a day of the calendar"))
+    }
+}
+
+/// The seconds after midnight in UTC and their fraction, and a year that may follow the time.
+fn time_of_day(text: &str) -> Option<(i64, i64, &str)> {
+    let end = text.find(|it: char| !it.is_ascii_digit() && it != ':').unwrap_or(text.len());
+    let parts: Vec<_> =
+        text[..end].split_terminator(':').map(|it| it.parse::<u8>().ok()).collect::<Option<_>>()?;
+    let part = |index: usize| parts.get(index).copied().map_or(0, i64::from);
+    let (mut hour, mut nanoseconds, mut rest) = (part(0), 0, &text[end..]);
+    if let Some(digits) = rest.strip_prefix(['.', ',']) {
+        let after;
+        (nanoseconds, after) = fraction(digits.as_bytes());
+        rest = &digits[digits.len() - after.len()..];
+    }
+    let (mut offset, mut year) = (0, "");
+    // A zone's name in brackets follows its offset, and adds nothing.
+    for word in rest.split(['[', '(']).next()?.split_whitespace() {
+        match word.trim_end_matches(']').trim_start_matches("utc").trim_start_matches("gmt") {
+            "" | "z" => {}
+            half @ ("am" | "pm") if (1..=12).contains(&hour) => {
+                hour = hour % 12 + if half == "pm" { 12 } else { 0 }
+            }
+            zone if zone.starts_with(['+', '-']) => {
+                let digits = zone[1..].replace(':', "");
+                let number = i64::from(digits.parse::<u16>().ok()?);
+                let (hours, minutes) =
+                    if digits.len() > 2 { (number / 100, number % 100) } else { (number, 0) };
+                offset =
+                    seconds_of(hours, minutes, 0)? * if zone.starts_with('+') { 1 } else { -1 };
+            }
+            digits if digits.len() == 4 && digits.parse::<u16>().is_ok() => year = digits,
+            _ => return None,
+        }
+    }
+    (parts.len() <= 3).then_some((seconds_of(hour, part(1), part(2))? - offset, nanoseconds, year))
+}
+
+#[inline]
+fn pair(tens: u8, ones: u8) -> Option<i64> {
+    let (tens, ones) = (tens.wrapping_sub(b'0'), ones.wrapping_sub(b'0'));
+    (tens < 10 && ones < 10).then(|| i64::from(10 * tens + ones))
+}
+
+/// The nanoseconds that the digits at the start stand for, and what follows them.
+#[inline]
+fn fraction(mut text: &[u8]) -> (i64, &[u8]) {
+    const PLACES: [i64; 9] =
+        [100_000_000, 10_000_000, 1_000_000, 100_000, 10_000, 1000, 100, 10, 1];
+    let (mut nanoseconds, mut places) = (0, PLACES.iter());
+    while let [digit @ b'0'..=b'9', rest @ ..] = text {
+        nanoseconds += i64::from(digit - b'0') * places.next().unwrap_or(&0);
+        text = rest;
+    }
+    (nanoseconds, text)
+}
+
+#[inline]
+fn seconds_of(hour: i64, minute: i64, second: i64) -> Option<i64> {
+    (hour <= 24 && minute < 60 && second <= 60).then_some(3600 * hour + 60 * minute + second)
+}
+
+fn midnight(year: i64, month: i64, day: i64) -> Option<i64> {
+    let day =
+        Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?).ok()?;
+    Some(day.duration_since(date(1970, 1, 1)).as_secs())
+}
+
+#[inline]
+fn moment(seconds: i64, nanoseconds: i64) -> Option<i64> {
+    seconds.checked_mul(SECOND)?.checked_add(nanoseconds)
+}

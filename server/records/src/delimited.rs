@@ -1,0 +1,213 @@
+//! CSV and its kin. A row with no quote is cut where it lies, and `csv-core` reads the others.
+
+use csv_core::ReadRecordResult;
+use wide::u8x16;
+
+use crate::row::RowWriter;
+use crate::window::{Window, line_breaks};
+use crate::{Halt, Row};
+
+const DELIMITERS: [u8; 4] = *b",;\t|";
+/// How many rows are looked at for the header.
+const SAMPLE_ROWS: usize = 64;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Header {
+    pub(crate) delimiter: u8,
+    pub(crate) line: u64,
+    pub(crate) names: Vec<String>,
+}
+
+impl Header {
+    /// The header is the row with the most of the `expected` names. Failing that, it is the first
+    /// that is as full as those below it, which a title is not.
+    pub(crate) fn find(head: &Window, expected: &[&str]) -> Option<Self> {
+        let candidates = DELIMITERS.into_iter().rev().filter_map(|delimiter| {
+            let mut rows = Vec::new();
+            // What cannot be read with this delimiter only counts against it.
+            let _ = split(&mut head.snapshot(), delimiter, |row| {
+                let names = row.cells().map(|cell| String::from_utf8_lossy(cell).into_owned());
+                rows.push(Self { delimiter, line: row.line, names: names.collect() });
+                if rows.len() < SAMPLE_ROWS { Ok(()) } else { Err(Halt::Enough) }
+            });
+            let fullest = rows.iter().map(Self::filled).max()?;
+            let merit = |index: usize| {
+                let (row, below) = (&rows[index], &rows[index..]);
+                let is_named = |name: &&&str| row.names.iter().any(|it| same_name(it, name));
+                let is_full = 2 * row.filled() > fullest;
+                let hits = if is_full || row.filled() > 1 {
+                    expected.iter().filter(is_named).count()
+                } else {
+                    0
+                };
+                let alike = below.iter().filter(|it| it.names.len() == row.names.len()).count();
+                (hits, is_full && fullest > 1, alike)
+            };
+            let best = (0..rows.len()).rev().max_by_key(|&index| merit(index))?;
+            Some((merit(best), rows.swap_remove(best)))
+        });
+        candidates.max_by_key(|(merit, row)| (*merit, row.names.len())).map(|(_, row)| row)
+    }
+
+    fn filled(&self) -> usize {
+        self.names.iter().filter(|name| !name.is_empty()).count()
+    }
+
+    /// Visits the rows below the header, but not its repeats in files that were joined.
+    pub(crate) fn read(
+        &self,
+        window: &mut Window,
+        mut visit: impl FnMut(Row<'_>) -> Result<(), Halt>,
+    ) -> Result<(), Halt> {
+        let width = self.names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
+        let first_name = self.names[0].as_bytes();
+        let is_repeat = |row: Row<'_>| {
+            row.cell(0) == first_name && row.cells().eq(self.names.iter().map(String::as_bytes))
+        };
+        split(window, self.delimiter, |row| {
+            if row.line <= self.line || is_repeat(row) {
+                return Ok(());
+            }
+            let count = row.cells().len();
+            if count < width
+                || count > self.names.len() && row.cells().skip(width).any(|it| !it.is_empty())
+            {
+                let plural = if count == 1 { "" } else { "s" };
+                let cause =
+                    format!("this row has {count} field{plural}, but the header has {width}");
+                return Err(Halt::at(row.line, cause));
+            }
+            visit(row)
+        })
+    }
+}
+
+pub(crate) fn same_name(a: &str, b: &str) -> bool {
+    a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
+}
+
+/// Visits each row that has something in it.
+pub(crate) fn split(
+    window: &mut Window,
+    delimiter: u8,
+    mut visit: impl FnMut(Row<'_>) -> Result<(), Halt>,
+) -> Result<(), Halt> {
+    let mut visit =
+        |row: Row<'_>| if row.cells().all(<[u8]>::is_empty) { Ok(()) } else { visit(row) };
+    let (mut quoted, mut starts) = (Quoted::new(delimiter), Vec::new());
+    loop {
+        let (text, mut line, mut start) = (window.view(), window.line, 0);
+        let mut marks = Marks::new(text, delimiter, 0);
+        starts.clear();
+        starts.push(0);
+        while let Some(at) = marks.next() {
+            starts.push(at as u32 + 1);
+            match text[at] {
+                byte if byte == delimiter => continue,
+                b'"' => {
+                    let Some((row, length)) = quoted.read(&text[start..], line) else { break };
+                    visit(row)?;
+                    line += line_breaks(&text[start..start + length]);
+                    start += length;
+                    marks = Marks::new(text, delimiter, start);
+                }
+                b'\n' if at == start && at > 0 && text[at - 1] == b'\r' => start += 1,
+                _ => {
+                    visit(Row { line, group: 0, text, starts: &starts })?;
+                    (line, start) = (line + 1, at + 1);
+                }
+            }
+            starts.clear();
+            starts.push(start as u32);
+        }
+        window.advance(start, line - window.line);
+        if !window.extend()? {
+            return match window.view() {
+                [] => Ok(()),
+                _ => Err(Halt::at(window.line, "a quote in this row is never closed")),
+            };
+        }
+    }
+}
+
+/// The places of delimiters, quotes and line breaks, found 64 bytes at a time.
+struct Marks<'a> {
+    text: &'a [u8],
+    delimiter: u8,
+    base: usize,
+    mask: u64,
+}
+
+impl<'a> Marks<'a> {
+    fn new(text: &'a [u8], delimiter: u8, base: usize) -> Self {
+        let mut marks = Self { text, delimiter, base, mask: 0 };
+        marks.load();
+        marks
+    }
+
+    #[inline]
+    fn load(&mut self) {
+        let (rest, mut padded) = (&self.text[self.base..], [0; 64]);
+        let block = rest.first_chunk().unwrap_or_else(|| {
+            padded[..rest.len()].copy_from_slice(rest);
+            &padded
+        });
+        self.mask = block.as_chunks::<16>().0.iter().rev().fold(0, |mask, &bytes| {
+            let is = |byte: u8| u8x16::from(bytes).simd_eq(u8x16::splat(byte));
+            let found = is(self.delimiter) | is(b'"') | is(b'\n') | is(b'\r');
+            mask << 16 | u64::from(found.to_bitmask())
+        });
+    }
+
+    #[inline]
+    fn next(&mut self) -> Option<usize> {
+        while self.mask == 0 {
+            self.base += 64;
+            if self.base >= self.text.len() {
+                return None;
+            }
+            self.load();
+        }
+        let at = self.base + self.mask.trailing_zeros() as usize;
+        self.mask &= self.mask - 1;
+        Some(at)
+    }
+}
+
+struct Quoted {
+    reader: csv_core::Reader,
+    text: Vec<u8>,
+    ends: Vec<usize>,
+    writer: RowWriter,
+}
+
+impl Quoted {
+    fn new(delimiter: u8) -> Self {
+        let reader = csv_core::ReaderBuilder::new().delimiter(delimiter).build();
+        Self { reader, text: vec![0; 256], ends: vec![0; 16], writer: RowWriter::default() }
+    }
+
+    /// The row that `input` begins with and its length, if its end is there.
+    fn read(&mut self, input: &[u8], line: u64) -> Option<(Row<'_>, usize)> {
+        self.reader.reset();
+        let (mut read, mut written, mut cells) = (0, 0, 0);
+        while read < input.len() {
+            let (text, ends) = (&mut self.text[written..], &mut self.ends[cells..]);
+            let (result, more_read, more_written, more_cells) =
+                self.reader.read_record(&input[read..], text, ends);
+            (read, written, cells) = (read + more_read, written + more_written, cells + more_cells);
+            match result {
+                ReadRecordResult::OutputFull => self.text.resize(2 * self.text.len(), 0),
+                ReadRecordResult::OutputEndsFull => self.ends.resize(2 * self.ends.len(), 0),
+                ReadRecordResult::InputEmpty | ReadRecordResult::End => break,
+                ReadRecordResult::Record => {
+                    let cells = self.ends[..cells].iter().scan(0, |start, &end| {
+                        Some(&self.text[std::mem::replace(start, end)..end])
+                    });
+                    return Some((self.writer.row(line, cells), read));
+                }
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,185 @@
+//! Numbers and durations as they are written in cells.
+
+const SECOND: u64 = 1_000_000_000;
+const UNITS: [(&[&str], u64); 7] = [
+    (&["ms", "msec", "millis"], SECOND / 1000),
+    (&["s", "sec", "secs", "seconds"], SECOND),
+    (&["ns"], 1),
+    (&["us", "µs", "μs"], 1000),
+    (&["min", "mins", "minutes"], 60 * SECOND),
+    (&["h", "hours"], 3600 * SECOND),
+    (&["d", "days"], 86_400 * SECOND),
+];
+/// What may stand between thousands, besides a point or a comma.
+const SPACERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\'', '’', '_'];
+
+/// How many nanoseconds a unit of time has.
+pub fn nanoseconds_in(unit: &str) -> Option<u64> {
+    let is_it = |names: &[&str]| names.iter().any(|name| name.eq_ignore_ascii_case(unit));
+    UNITS.iter().find(|(names, _)| is_it(names)).map(|(_, scale)| *scale)
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DecimalMark {
+    Point,
+    Comma,
+}
+
+impl DecimalMark {
+    /// The mark that a number shows its column to use. `1,234` shows nothing.
+    pub fn shown_by(cell: &[u8]) -> Option<Self> {
+        let number = split_unit(str::from_utf8(cell).ok()?).0;
+        let last = number.rfind(['.', ','])?;
+        let (before, after) = (&number[..last], &number[last + 1..]);
+        let (own, other) = match &number[last..=last] {
+            "." => (Self::Point, Self::Comma),
+            _ => (Self::Comma, Self::Point),
+        };
+        if before.contains(own.character()) {
+            return Some(other);
+        }
+        let before = before.trim_start_matches(['+', '-']);
+        let may_group =
+            after.len() == 3 && (1..=3).contains(&before.len()) && !before.starts_with('0');
+        (!may_group).then_some(own)
+    }
+
+    fn character(self) -> char {
+        if self == Self::Point { '.' } else { ',' }
+    }
+}
+
+fn split_unit(text: &str) -> (&str, &str) {
+    let number = text.trim_end_matches(char::is_alphabetic);
+    (number.trim_end(), &text[number.len()..])
+}
+
+/// Exact to 38 digits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Decimal {
+    digits: i128,
+    exponent: i32,
+}
+
+impl Decimal {
+    /// `mark` is the column's. With none a point is decimal, and a comma that may be either is an
+    /// error. An error follows the number in a sentence.
+    pub fn parse(text: &str, mark: Option<DecimalMark>) -> Result<Self, &'static str> {
+        const NO_NUMBER: &str = "is not a number";
+        let mark = match DecimalMark::shown_by(text.as_bytes()).or(mark) {
+            None if text.contains(',') => {
+                return Err("may have a decimal comma or one between thousands; write it without");
+            }
+            mark => mark.unwrap_or(DecimalMark::Point),
+        };
+        let (number, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+        let (sign, number) = match number.strip_prefix(['-', '−']) {
+            Some(rest) => (-1, rest),
+            None => (1, number.strip_prefix('+').unwrap_or(number)),
+        };
+        let (whole, fraction) = number.split_once(mark.character()).unwrap_or((number, ""));
+        let mut groups = whole.split(|it| SPACERS.contains(&it) || it == '.' || it == ',');
+        let (first, rest) = (groups.next().unwrap_or_default(), groups.clone());
+        let is_grouped = rest.clone().all(|group| (2..=3).contains(&group.len()))
+            && rest.last().is_none_or(|last| last.len() == 3);
+        let mut all =
+            first.bytes().chain(groups.flat_map(str::bytes)).chain(fraction.bytes()).peekable();
+        if !is_grouped || all.peek().is_none() {
+            return Err(NO_NUMBER);
+        }
+        let mut exponent =
+            i32::from(exponent.parse::<i16>().map_err(|_| NO_NUMBER)?) - fraction.len() as i32;
+        let mut digits = 0_i128;
+        for digit in all {
+            let digit = char::from(digit).to_digit(10).ok_or(NO_NUMBER)?;
+            // Leaves room to multiply by any unit.
+            if digits < 10_i128.pow(23) {
+                digits = 10 * digits + i128::from(digit)
+            } else {
+                exponent += 1
+            }
+        }
+        Ok(Self { digits: sign * digits, exponent })
+    }
+
+    /// The nearest whole number to this times `scale`, if that fits.
+    pub fn times(self, scale: u64) -> Option<i64> {
+        let product = self.digits.checked_mul(scale.into())?;
+        let power = 10_i128.checked_pow(self.exponent.unsigned_abs());
+        let value = match power {
+            _ if self.exponent >= 0 => product.checked_mul(power?)?,
+            Some(power) => (product + product.signum() * (power / 2)) / power,
+            None => 0,
+        };
+        value.try_into().ok()
+    }
+
+    /// A number with its own unit, if it has one.
+    pub(crate) fn with_unit(
+        text: &str,
+        mark: Option<DecimalMark>,
+    ) -> Result<(Self, Option<u64>), &'static str> {
+        let (number, unit) = split_unit(text);
+        let (number, scale) = (Self::parse(number, mark)?, nanoseconds_in(unit));
+        if scale.is_none() && !unit.is_empty() {
+            Err("has an unknown unit")
+        } else {
+            Ok((number, scale))
+        }
+    }
+}
+
+/// The usual case, quickly: digits, perhaps with a point among them, times a `scale`.
+#[inline]
+pub(crate) fn plain_number(cell: &[u8], scale: u64, mark: Option<DecimalMark>) -> Option<i64> {
+    let (mut digits, mut point) = (0_u64, None);
+    if !(1..=19).contains(&cell.len()) {
+        return None;
+    }
+    for (at, &byte) in cell.iter().enumerate() {
+        match byte {
+            b'0'..=b'9' => digits = 10 * digits + u64::from(byte - b'0'),
+            b'.' if point.is_none() && at > 0 && mark != Some(DecimalMark::Comma) => {
+                point = Some(at)
+            }
+            _ => return None,
+        }
+    }
+    let scale = match point {
+        None => scale,
+        Some(point) => {
+            let divisor = 10_u64.pow((cell.len() - point - 1) as u32);
+            scale.is_multiple_of(divisor).then_some(scale / divisor)?
+        }
+    };
+    digits.checked_mul(scale)?.try_into().ok()
+}
+
+/// In nanoseconds. A number with no unit of its own counts `unit`s, and `1:02:03.5` is hours,
+/// minutes and seconds. An error follows the cell in a sentence.
+#[inline]
+pub fn parse_duration(
+    cell: &[u8],
+    unit: u64,
+    mark: Option<DecimalMark>,
+) -> Result<u64, &'static str> {
+    match plain_number(cell, unit, mark) {
+        Some(duration) => Ok(duration as u64),
+        None => any_duration(&String::from_utf8_lossy(cell), unit, mark),
+    }
+}
+
+#[cold]
+fn any_duration(text: &str, unit: u64, mark: Option<DecimalMark>) -> Result<u64, &'static str> {
+    let count = |number: Decimal, scale| {
+        let duration = number.times(scale).ok_or("is over the longest time, 292 years")?;
+        u64::try_from(duration).map_err(|_| "is negative")
+    };
+    if let [hours, minutes, seconds] = text.split(':').collect::<Vec<_>>()[..] {
+        let part = |text: &str, scale| count(Decimal::parse(&text.replace(',', "."), None)?, scale);
+        let whole = part(hours, 3600 * SECOND)? + part(minutes, 60 * SECOND)?;
+        return Ok(whole.saturating_add(part(seconds, SECOND)?));
+    }
+    let (number, own_unit) = Decimal::with_unit(text, mark)?;
+    count(number, own_unit.unwrap_or(unit))
+}

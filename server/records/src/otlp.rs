@@ -1,0 +1,198 @@
+//! OpenTelemetry traces in JSON: a row for each server span or, in a file with none, each root span.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde::de::Error as _;
+use serde_json::value::RawValue;
+
+use crate::json::{Cursor, plain};
+use crate::row::{Fields, RowWriter, Visit};
+use crate::window::Window;
+use crate::{Halt, Sorter};
+
+pub(crate) const TOP_KEYS: [&str; 3] = ["resourceSpans", "resource_spans", "batches"];
+const SCOPE_KEYS: [&str; 3] = ["scopeSpans", "scope_spans", "instrumentationLibrarySpans"];
+const STATUS_KEYS: [&str; 4] = [
+    "http.response.status_code",
+    "http.status_code",
+    "rpc.response.status_code",
+    "rpc.grpc.status_code",
+];
+/// No UTF-8 text holds this byte.
+const CELL_END: u8 = 0xff;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Span<'a> {
+    #[serde(borrow, default, alias = "trace_id")]
+    trace_id: Cow<'a, str>,
+    #[serde(borrow, alias = "parent_span_id")]
+    parent_span_id: Option<&'a RawValue>,
+    #[serde(borrow, default)]
+    name: Cow<'a, str>,
+    #[serde(borrow)]
+    kind: Option<&'a RawValue>,
+    #[serde(borrow, alias = "start_time_unix_nano")]
+    start_time_unix_nano: &'a RawValue,
+    #[serde(borrow, alias = "end_time_unix_nano")]
+    end_time_unix_nano: Option<&'a RawValue>,
+    #[serde(borrow)]
+    attributes: Option<Vec<Attribute<'a>>>,
+    #[serde(borrow)]
+    status: Option<Status<'a>>,
+}
+
+#[derive(Deserialize)]
+struct Status<'a> {
+    #[serde(borrow)]
+    code: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+struct Resource<'a> {
+    #[serde(borrow)]
+    attributes: Option<Vec<Attribute<'a>>>,
+}
+
+#[derive(Deserialize)]
+struct Attribute<'a> {
+    #[serde(borrow)]
+    key: Cow<'a, str>,
+    /// One entry, whose key names its type.
+    #[serde(borrow)]
+    value: Option<BTreeMap<&'a str, &'a RawValue>>,
+}
+
+fn pairs<'a>(
+    attributes: &'a Option<Vec<Attribute<'a>>>,
+) -> impl Iterator<Item = (&'a str, Cow<'a, str>)> {
+    let all = attributes.iter().flatten();
+    all.filter_map(|it| Some((&*it.key, plain(it.value.as_ref()?.values().next()?))))
+}
+
+struct Reader<'a> {
+    fields: &'a mut Fields,
+    resource: Vec<(String, String)>,
+    /// Exporters write spans as they end, so they are put in the order in which they began.
+    spans: Sorter,
+    has_server_span: bool,
+}
+
+pub(crate) fn read(
+    window: &mut Window,
+    fields: &mut Fields,
+    visit: &mut Visit<'_>,
+) -> Result<(), Halt> {
+    let mut reader =
+        Reader { fields, resource: Vec::new(), spans: Sorter::default(), has_server_span: false };
+    let mut cursor = Cursor(window);
+    while let Some(byte) = cursor.peek()? {
+        if byte == b'[' {
+            cursor.array(|cursor| reader.export(cursor))?;
+        } else {
+            reader.export(&mut cursor)?;
+        }
+    }
+    let mut writer = RowWriter::default();
+    reader.spans.drain(|_, record| {
+        let (line, cells) = record.split_first_chunk().expect("a record begins with its line");
+        visit(writer.row(u64::from_le_bytes(*line), cells.split(|&byte| byte == CELL_END)))
+    })?
+}
+
+impl Reader<'_> {
+    fn export(&mut self, cursor: &mut Cursor<'_>) -> Result<(), Halt> {
+        cursor.object(|cursor, key| {
+            if TOP_KEYS.contains(&key) {
+                cursor.array(|it| self.resource(it))
+            } else {
+                cursor.skip_value()
+            }
+        })
+    }
+
+    fn resource(&mut self, cursor: &mut Cursor<'_>) -> Result<(), Halt> {
+        self.resource.clear();
+        cursor.object(|cursor, key| match key {
+            "resource" => cursor.value(|text| {
+                if let Some(Resource { attributes }) = serde_json::from_str(text)? {
+                    self.resource =
+                        pairs(&attributes).map(|(key, it)| (key.into(), it.into())).collect();
+                }
+                Ok(())
+            }),
+            _ if SCOPE_KEYS.contains(&key) => cursor.array(|cursor| {
+                cursor.object(|cursor, key| {
+                    if key == "spans" {
+                        cursor.array(|it| self.span(it))
+                    } else {
+                        cursor.skip_value()
+                    }
+                })
+            }),
+            _ => cursor.skip_value(),
+        })
+    }
+
+    fn span(&mut self, cursor: &mut Cursor<'_>) -> Result<(), Halt> {
+        let mut record = cursor.0.line.to_le_bytes().to_vec();
+        let Some(start) = cursor.value(|text| self.fill(&serde_json::from_str(text)?))? else {
+            return Ok(());
+        };
+        record.extend(self.fields.cells.join(&CELL_END));
+        Ok(self.spans.push(start, &record)?)
+    }
+
+    /// Gives the span's start, if it is wanted.
+    fn fill(&mut self, span: &Span<'_>) -> serde_json::Result<Option<i64>> {
+        let is_server = matches!(span.kind.map(plain).as_deref(), Some("2" | "SPAN_KIND_SERVER"));
+        if is_server && !std::mem::replace(&mut self.has_server_span, true) {
+            self.spans = Sorter::default();
+        }
+        let is_root =
+            span.parent_span_id.is_none_or(|id| plain(id).bytes().all(|digit| digit == b'0'));
+        if !is_server && (self.has_server_span || !is_root) && !self.fields.is_surveying {
+            return Ok(None);
+        }
+        let nanoseconds = |value: &RawValue| {
+            let fault =
+                |_| serde_json::Error::custom(format!("{value} is not a time in nanoseconds"));
+            plain(value).parse::<i64>().map_err(fault)
+        };
+        let start = nanoseconds(span.start_time_unix_nano)?;
+        let end = span.end_time_unix_nano.map(nanoseconds).transpose()?.filter(|&end| end != 0);
+        let inherited = self.resource.iter().map(|(key, value)| (&**key, Cow::from(value)));
+        let attributes: Vec<_> = inherited.chain(pairs(&span.attributes)).collect();
+        let first_of = |keys: &[&str]| {
+            keys.iter()
+                .find_map(|wanted| Some(&*attributes.iter().rfind(|(key, _)| key == wanted)?.1))
+        };
+        let code = span.status.as_ref().and_then(|status| status.code).map(plain);
+        let status = match code.as_deref() {
+            Some("1" | "STATUS_CODE_OK") => "OK",
+            Some("2" | "STATUS_CODE_ERROR") => "ERROR",
+            _ => "UNSET",
+        };
+
+        self.fields.clear();
+        let duration = end.map(|end| format!("{}ns", end.saturating_sub(start)));
+        let own = [
+            ("session", Some(first_of(&["session.id"]).unwrap_or(&span.trace_id))),
+            ("input", Some(&span.name)),
+            ("output", Some(first_of(&STATUS_KEYS).unwrap_or(status))),
+            ("duration", duration.as_deref()),
+            ("time", Some(&format!("{start}ns"))),
+            ("user", first_of(&["user.id", "enduser.id"])),
+            ("name", Some(&span.name)),
+            ("traceId", Some(&span.trace_id)),
+            ("status", Some(status)),
+        ];
+        attributes.iter().for_each(|(key, value)| self.fields.set(key, value));
+        for (name, value) in own {
+            value.into_iter().for_each(|value| self.fields.set(name, value));
+        }
+        Ok(Some(start))
+    }
+}

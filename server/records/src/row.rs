@@ -1,0 +1,104 @@
+//! A row of any format.
+
+use crate::Halt;
+
+pub(crate) type Visit<'a> = dyn FnMut(Row<'_>) -> Result<(), Halt> + 'a;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Row<'a> {
+    /// Where it begins, from 1.
+    pub line: u64,
+    /// In XES, the number of its trace. Otherwise 0.
+    pub group: u64,
+    pub(crate) text: &'a [u8],
+    /// Where each cell starts, and where one more would. One byte lies between two cells.
+    pub(crate) starts: &'a [u32],
+}
+
+impl<'a> Row<'a> {
+    /// Without the white space around it. What a record leaves out is empty.
+    #[inline]
+    pub fn cell(&self, column: usize) -> &'a [u8] {
+        self.text[self.starts[column] as usize..self.starts[column + 1] as usize - 1].trim_ascii()
+    }
+
+    pub fn cells(&self) -> impl ExactSizeIterator<Item = &'a [u8]> {
+        (0..self.starts.len() - 1).map(|column| self.cell(column))
+    }
+}
+
+/// Lays out the cells of a row that does not stand in the file as one.
+#[derive(Default)]
+pub(crate) struct RowWriter {
+    text: Vec<u8>,
+    starts: Vec<u32>,
+}
+
+impl RowWriter {
+    pub(crate) fn row<'a>(&mut self, line: u64, cells: impl Iterator<Item = &'a [u8]>) -> Row<'_> {
+        self.text.clear();
+        self.starts.clear();
+        self.starts.push(0);
+        for cell in cells {
+            self.text.extend_from_slice(cell);
+            self.text.push(b',');
+            self.starts.push(self.text.len() as u32);
+        }
+        Row { line, group: 0, text: &self.text, starts: &self.starts }
+    }
+}
+
+/// The cells that are wanted from records whose fields have names.
+#[derive(Default)]
+pub(crate) struct Fields {
+    pub(crate) names: Vec<String>,
+    pub(crate) cells: Vec<Vec<u8>>,
+    /// Whether every name that comes is added.
+    pub(crate) is_surveying: bool,
+}
+
+impl Fields {
+    /// More would be no help to anyone who reads the list.
+    const MAX_SURVEYED: usize = 512;
+
+    pub(crate) fn add(&mut self, name: &str) -> usize {
+        self.names.push(name.to_owned());
+        self.cells.push(Vec::new());
+        self.names.len() - 1
+    }
+
+    pub(crate) fn find(&mut self, name: &str) -> Option<usize> {
+        if !self.is_surveying {
+            return self.names.iter().position(|known| known.eq_ignore_ascii_case(name));
+        }
+        let known = self.names.iter().position(|known| known.eq_ignore_ascii_case(name));
+        known.or_else(|| (self.names.len() < Self::MAX_SURVEYED).then(|| self.add(name)))
+    }
+
+    /// Whether a wanted name begins with this one.
+    pub(crate) fn wants_below(&self, prefix: &str) -> bool {
+        let begins = |name: &String| {
+            name.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix))
+        };
+        self.is_surveying || self.names.iter().any(begins)
+    }
+
+    pub(crate) fn set(&mut self, name: &str, value: &str) {
+        if let Some(column) = self.find(name) {
+            self.set_at(column, value);
+        }
+    }
+
+    pub(crate) fn set_at(&mut self, column: usize, value: &str) {
+        self.cells[column].clear();
+        self.cells[column].extend_from_slice(value.as_bytes());
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.cells.iter_mut().for_each(Vec::clear);
+    }
+
+    pub(crate) fn row<'a>(&self, line: u64, writer: &'a mut RowWriter) -> Row<'a> {
+        writer.row(line, self.cells.iter().map(Vec::as_slice))
+    }
+}
