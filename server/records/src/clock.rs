@@ -43,15 +43,15 @@ pub struct Clock {
     pub mark: Option<DecimalMark>,
     /// The first date that can be read only one way sets it.
     pub order: Option<DateOrder>,
-    /// The last date that began with its year, and its midnight in seconds.
-    last_day: Option<([u8; 10], i64)>,
+    /// The last time that began with its year, up to its minute, and that in seconds.
+    last_minute: Option<([u8; 16], i64)>,
 }
 
 impl Clock {
     #[inline]
     pub fn parse(&mut self, cell: &[u8]) -> Result<i64, TimeError> {
         let quick = match self.unit {
-            Some(unit) if self.last_day.is_none() => plain_number(cell, unit, self.mark),
+            Some(unit) if self.last_minute.is_none() => plain_number(cell, unit, self.mark),
             _ => self.standard(cell),
         };
         quick.map_or_else(|| self.any(&String::from_utf8_lossy(cell)), Ok)
@@ -60,23 +60,11 @@ impl Clock {
     /// The usual case, quickly: `2024-05-31T14:30:00.123Z`, with any marks in the date.
     #[inline]
     fn standard(&mut self, cell: &[u8]) -> Option<i64> {
-        let (day, rest) = cell.split_first_chunk::<10>()?;
-        let (&[b'T' | b' ', h0, h1, b':', m0, m1, b':', s0, s1], mut rest) =
-            rest.split_first_chunk()?
-        else {
-            return None;
-        };
-        let midnight = match self.last_day {
-            Some((last, midnight)) if last == *day => midnight,
-            _ => {
-                let &[y0, y1, y2, y3, b'-' | b'/' | b'.', m0, m1, b'-' | b'/' | b'.', d0, d1] = day
-                else {
-                    return None;
-                };
-                let midnight =
-                    midnight(100 * pair(y0, y1)? + pair(y2, y3)?, pair(m0, m1)?, pair(d0, d1)?)?;
-                self.last_day.insert((*day, midnight)).1
-            }
+        let (minute, rest) = cell.split_first_chunk()?;
+        let (&[b':', s0, s1], mut rest) = rest.split_first_chunk()? else { return None };
+        let minute = match &self.last_minute {
+            Some((last, seconds)) if last == minute => *seconds,
+            _ => self.new_minute(minute)?,
         };
         let mut nanoseconds = 0;
         if let [b'.' | b',', digits @ ..] = rest {
@@ -89,10 +77,19 @@ impl Clock {
             }
             _ => return None,
         };
-        moment(
-            midnight + seconds_of(pair(h0, h1)?, pair(m0, m1)?, pair(s0, s1)?)? - offset,
-            nanoseconds,
-        )
+        moment(minute + seconds_of(0, 0, pair(s0, s1)?)? - offset, nanoseconds)
+    }
+
+    fn new_minute(&mut self, text: &[u8; 16]) -> Option<i64> {
+        let [b'-' | b'/' | b'.', b'-' | b'/' | b'.', b'T' | b' ', b':'] =
+            [4, 7, 10, 13].map(|at| text[at])
+        else {
+            return None;
+        };
+        let at = |at: usize| pair(text[at], text[at + 1]);
+        let seconds =
+            midnight(100 * at(0)? + at(2)?, at(5)?, at(8)?)? + seconds_of(at(11)?, at(14)?, 0)?;
+        Some(self.last_minute.insert((*text, seconds)).1)
     }
 
     #[cold]
@@ -100,6 +97,13 @@ impl Clock {
         let Ok((number, own_unit)) = Decimal::with_unit(text, self.mark) else {
             return self.spelt(&text.to_lowercase());
         };
+        let may_be_serial =
+            matches!(number.times(1), Some(30_000..60_000)) && text.contains(['.', ',']);
+        if may_be_serial && own_unit.or(self.unit).is_none() {
+            return Err(TimeError::Invalid(
+                "may count milliseconds or, as spreadsheets do, days; give its unit, `ms` or `d`",
+            ));
+        }
         let by_size = || match number.times(1).unwrap_or(i64::MAX) {
             1_000_000_000..9_000_000_000 => SECOND as u64,
             100_000_000_000_000..100_000_000_000_000_000 => 1000,

@@ -16,6 +16,7 @@ pub(crate) struct Header {
     pub(crate) delimiter: u8,
     pub(crate) line: u64,
     pub(crate) names: Vec<String>,
+    length: u32,
 }
 
 impl Header {
@@ -27,7 +28,12 @@ impl Header {
             // What cannot be read with this delimiter only counts against it.
             let _ = split(&mut head.snapshot(), delimiter, |row| {
                 let names = row.cells().map(|cell| String::from_utf8_lossy(cell).into_owned());
-                rows.push(Self { delimiter, line: row.line, names: names.collect() });
+                rows.push(Self {
+                    delimiter,
+                    line: row.line,
+                    names: names.collect(),
+                    length: row.length(),
+                });
                 if rows.len() < SAMPLE_ROWS { Ok(()) } else { Err(Halt::Enough) }
             });
             let fullest = rows.iter().map(Self::filled).max()?;
@@ -40,6 +46,11 @@ impl Header {
                 } else {
                     0
                 };
+                // Below a row that could be the header, one name is more likely a value.
+                let is_rival = |it: &Self| {
+                    it.names.len() == row.names.len() && it.filled() >= row.filled().max(2)
+                };
+                let hits = if hits == 1 && rows[..index].iter().any(is_rival) { 0 } else { hits };
                 let alike = below.iter().filter(|it| it.names.len() == row.names.len()).count();
                 (hits, is_full && fullest > 1, alike)
             };
@@ -60,9 +71,8 @@ impl Header {
         mut visit: impl FnMut(Row<'_>) -> Result<(), Halt>,
     ) -> Result<(), Halt> {
         let width = self.names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
-        let first_name = self.names[0].as_bytes();
         let is_repeat = |row: Row<'_>| {
-            row.cell(0) == first_name && row.cells().eq(self.names.iter().map(String::as_bytes))
+            row.length() == self.length && row.cells().eq(self.names.iter().map(String::as_bytes))
         };
         split(window, self.delimiter, |row| {
             if row.line <= self.line || is_repeat(row) {
@@ -92,8 +102,6 @@ pub(crate) fn split(
     delimiter: u8,
     mut visit: impl FnMut(Row<'_>) -> Result<(), Halt>,
 ) -> Result<(), Halt> {
-    let mut visit =
-        |row: Row<'_>| if row.cells().all(<[u8]>::is_empty) { Ok(()) } else { visit(row) };
     let (mut quoted, mut starts) = (Quoted::new(delimiter), Vec::new());
     loop {
         let (text, mut line, mut start) = (window.view(), window.line, 0);
@@ -106,14 +114,19 @@ pub(crate) fn split(
                 byte if byte == delimiter => continue,
                 b'"' => {
                     let Some((row, length)) = quoted.read(&text[start..], line) else { break };
-                    visit(row)?;
+                    if !row.is_blank() {
+                        visit(row)?;
+                    }
                     line += line_breaks(&text[start..start + length]);
                     start += length;
                     marks = Marks::new(text, delimiter, start);
                 }
                 b'\n' if at == start && at > 0 && text[at - 1] == b'\r' => start += 1,
                 _ => {
-                    visit(Row { line, group: 0, text, starts: &starts })?;
+                    let row = Row { line, group: 0, text, starts: &starts };
+                    if !row.is_blank() {
+                        visit(row)?;
+                    }
                     (line, start) = (line + 1, at + 1);
                 }
             }

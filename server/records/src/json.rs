@@ -53,7 +53,7 @@ pub(crate) fn plain(value: &RawValue) -> Cow<'_, str> {
     match value.get() {
         "null" => "".into(),
         text if !text.starts_with('"') => text.into(),
-        text if !text.contains('\\') => text[1..text.len() - 1].into(),
+        text if !text.bytes().any(|byte| byte == b'\\') => text[1..text.len() - 1].into(),
         text => serde_json::from_str::<String>(text).map_or(text.into(), Cow::Owned),
     }
 }
@@ -81,14 +81,13 @@ impl<'de> Visitor<'de> for Members<'_> {
         while let Some(Key(key)) = map.next_key()? {
             path.truncate(prefix);
             path.push_str(&key);
-            if !fields.wants_below(path) {
-                map.next_value::<IgnoredAny>()?;
-                continue;
-            }
             let value: &RawValue = map.next_value()?;
             if !value.get().starts_with('{') {
-                fields.set(path, &plain(value));
-            } else if depth < MAX_DEPTH {
+                fields
+                    .find(path)
+                    .into_iter()
+                    .for_each(|column| fields.set_at(column, &plain(value)));
+            } else if depth < MAX_DEPTH && fields.wants_below(path) {
                 path.push('.');
                 flatten(value.get(), Members { fields, path, depth: depth + 1 })
                     .map_err(serde::de::Error::custom)?;
@@ -110,6 +109,14 @@ impl Cursor<'_> {
     pub(crate) fn peek(&mut self) -> Result<Option<u8>, Halt> {
         loop {
             let view = self.0.view();
+            match *view {
+                [next @ b'!'..=b'~', ..] => return Ok(Some(next)),
+                [b'\n', b'{', ..] => {
+                    self.0.advance(1, 1);
+                    continue;
+                }
+                _ => {}
+            }
             let rest = view.trim_ascii_start();
             let next = rest.first().copied();
             self.0.skip(view.len() - rest.len());

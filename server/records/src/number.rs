@@ -81,7 +81,7 @@ impl Decimal {
         let mut groups = whole.split(|it| SPACERS.contains(&it) || it == '.' || it == ',');
         let (first, rest) = (groups.next().unwrap_or_default(), groups.clone());
         let is_grouped = rest.clone().all(|group| (2..=3).contains(&group.len()))
-            && rest.last().is_none_or(|last| last.len() == 3);
+            && rest.clone().next_back().is_none_or(|last| last.len() == 3);
         let mut all =
             first.bytes().chain(groups.flat_map(str::bytes)).chain(fraction.bytes()).peekable();
         if !is_grouped || all.peek().is_none() {

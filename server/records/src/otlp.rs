@@ -147,7 +147,8 @@ impl Reader<'_> {
 
     /// Gives the span's start, if it is wanted.
     fn fill(&mut self, span: &Span<'_>) -> serde_json::Result<Option<i64>> {
-        let is_server = matches!(span.kind.map(plain).as_deref(), Some("2" | "SPAN_KIND_SERVER"));
+        let is_server =
+            matches!(span.kind.map(plain).as_deref(), Some("2" | "2.0" | "SPAN_KIND_SERVER"));
         if is_server && !std::mem::replace(&mut self.has_server_span, true) {
             self.spans = Sorter::default();
         }
@@ -171,8 +172,8 @@ impl Reader<'_> {
         };
         let code = span.status.as_ref().and_then(|status| status.code).map(plain);
         let status = match code.as_deref() {
-            Some("1" | "STATUS_CODE_OK") => "OK",
-            Some("2" | "STATUS_CODE_ERROR") => "ERROR",
+            Some("1" | "1.0" | "STATUS_CODE_OK") => "OK",
+            Some("2" | "2.0" | "STATUS_CODE_ERROR") => "ERROR",
             _ => "UNSET",
         };
 

@@ -17,11 +17,25 @@ pub struct Row<'a> {
 
 impl<'a> Row<'a> {
     /// Without the white space around it. What a record leaves out is empty.
-    #[inline]
+    #[inline(always)]
     pub fn cell(&self, column: usize) -> &'a [u8] {
-        self.text[self.starts[column] as usize..self.starts[column + 1] as usize - 1].trim_ascii()
+        match &self.text[self.starts[column] as usize..self.starts[column + 1] as usize - 1] {
+            cell @ [first, .., last] if *first > b' ' && *last > b' ' => cell,
+            cell => cell.trim_ascii(),
+        }
     }
 
+    #[inline]
+    pub(crate) fn length(&self) -> u32 {
+        self.starts[self.starts.len() - 1] - self.starts[0]
+    }
+
+    #[inline]
+    pub(crate) fn is_blank(&self) -> bool {
+        self.cell(0).is_empty() && self.cells().all(<[u8]>::is_empty)
+    }
+
+    #[inline]
     pub fn cells(&self) -> impl ExactSizeIterator<Item = &'a [u8]> {
         (0..self.starts.len() - 1).map(|column| self.cell(column))
     }
@@ -68,11 +82,9 @@ impl Fields {
     }
 
     pub(crate) fn find(&mut self, name: &str) -> Option<usize> {
-        if !self.is_surveying {
-            return self.names.iter().position(|known| known.eq_ignore_ascii_case(name));
-        }
-        let known = self.names.iter().position(|known| known.eq_ignore_ascii_case(name));
-        known.or_else(|| (self.names.len() < Self::MAX_SURVEYED).then(|| self.add(name)))
+        let is_it = |known: &String| known == name || known.eq_ignore_ascii_case(name);
+        let may_add = self.is_surveying && self.names.len() < Self::MAX_SURVEYED;
+        self.names.iter().position(is_it).or_else(|| may_add.then(|| self.add(name)))
     }
 
     /// Whether a wanted name begins with this one.

@@ -64,6 +64,10 @@ impl Table {
             }
             Some(_) => Format::JsonLines,
             None if opening.starts_with('<') => Format::Xes,
+            // What stands before the JSON is then named as the fault.
+            None if opening.lines().take(3).any(|line| line.starts_with("{\"") || line == "{") => {
+                Format::JsonLines
+            }
             // With nothing in it, a file is JSON Lines with no lines.
             None if matches!(inside.trim_end(), "" | "]") => Format::JsonLines,
             None => {

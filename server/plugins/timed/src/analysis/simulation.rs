@@ -30,10 +30,12 @@ pub struct Taken {
     pub duration: Time,
 }
 
+type Habits = Vec<(InputId, Habit)>;
+
 pub struct Simulator<'a> {
     pub machine: &'a Machine,
     /// The user's first state, and for each state its inputs. `None` is the uniform user.
-    user: Option<(usize, Vec<Vec<(InputId, Habit)>>)>,
+    user: Option<(usize, Vec<Habits>)>,
     /// For each state, the transitions for each input.
     choices: Vec<Vec<Range<usize>>>,
     by_input: FxHashMap<(StateId, InputId), Range<usize>>,

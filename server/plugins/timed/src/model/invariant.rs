@@ -186,7 +186,9 @@ impl fmt::Display for Invariant {
             write!(formatter, "{element}, ")?;
         }
         let (last, total) = (Bound("/", self.last), Bound(" |> ", self.total));
-        write!(formatter, "{} -> {}{last}{total}", self.input, self.outputs)
+        let outputs: &dyn fmt::Display =
+            if self.outputs == Outputs::any() { &Pattern::Any } else { &self.outputs };
+        write!(formatter, "{} -> {outputs}{last}{total}", self.input)
     }
 }
 

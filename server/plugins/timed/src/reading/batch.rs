@@ -8,7 +8,7 @@ use tacit_records::{Halt, Sorter};
 use crate::analysis::observer::{Moment, Observed, Place};
 use crate::model::Time;
 
-const BATCH_EVENTS: usize = 4096;
+const BATCH_EVENTS: usize = 2048;
 const BATCH_KEY_BYTES: usize = 1 << 20;
 
 /// Plain bytes, so that it can be sorted on disk. The highest value of a field stands for none.
@@ -45,10 +45,20 @@ impl Event {
 pub(super) struct Batch {
     /// Each with where its session's key ends in `keys`.
     pub(super) events: Vec<(Event, usize)>,
-    pub(super) keys: Vec<u8>,
+    keys: Vec<u8>,
     /// The names that were first seen since the last batch.
     pub(super) inputs: Vec<String>,
     pub(super) outputs: Vec<String>,
+}
+
+impl Batch {
+    #[inline]
+    pub(super) fn keyed(&self) -> impl Iterator<Item = (&Event, &[u8])> {
+        let mut start = 0;
+        self.events
+            .iter()
+            .map(move |(event, end)| (event, &self.keys[std::mem::replace(&mut start, *end)..*end]))
+    }
 }
 
 pub(super) struct Outlet {
@@ -77,7 +87,7 @@ impl Outlet {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(&mut self, event: Event, key: &[u8]) -> Result<(), Halt> {
         if let Some(sorter) = &mut self.sorter {
             self.record.clear();

@@ -1,6 +1,5 @@
 //! Which columns of one file hold which fields.
 
-use smallvec::SmallVec;
 use tacit_records::{Error, Format, Row, Table};
 
 use crate::model::{Field, LogFormat};
@@ -8,7 +7,7 @@ use crate::model::{Field, LogFormat};
 /// The cells of one field.
 #[derive(Default)]
 pub(super) struct Cells {
-    places: SmallVec<[usize; 2]>,
+    places: Vec<usize>,
     /// As messages call it.
     pub(super) name: String,
     /// Whether the file is known to have it. In a format with no header, any record still may.
@@ -21,20 +20,22 @@ impl Cells {
     }
 
     /// Those that are not empty, joined with a space.
-    #[inline]
+    #[inline(always)]
     pub(super) fn text<'a>(&self, row: Row<'a>, joined: &'a mut Vec<u8>) -> &'a [u8] {
         match *self.places {
             [] => &[],
             [only] => row.cell(only),
-            _ => {
-                joined.clear();
-                for cell in self.places.iter().map(|&at| row.cell(at)).filter(|it| !it.is_empty()) {
-                    joined.extend_from_slice(cell);
-                    joined.push(b' ');
-                }
-                joined.trim_ascii_end()
-            }
+            _ => self.join(row, joined),
         }
+    }
+
+    fn join<'a>(&self, row: Row<'_>, joined: &'a mut Vec<u8>) -> &'a [u8] {
+        joined.clear();
+        for cell in self.places.iter().map(|&at| row.cell(at)).filter(|it| !it.is_empty()) {
+            joined.extend_from_slice(cell);
+            joined.push(b' ');
+        }
+        joined.trim_ascii_end()
     }
 }
 

@@ -146,9 +146,7 @@ pub fn guess_format(
     source: &Source,
     mut format: LogFormat,
 ) -> Result<(LogFormat, Vec<Field>), Error> {
-    let mut likely = expected(&format);
-    Field::ALL.into_iter().for_each(|field| likely.extend_from_slice(synonyms(field)));
-    let mut table = Table::open(source, &likely, Arc::default())?;
+    let mut table = Table::open(source, &expected(&format), Arc::default())?;
     let (mut columns, rows) = sample(&mut table)?;
     let mut open = Vec::new();
     for field in Field::ALL {

@@ -5,6 +5,7 @@
 
 mod batch;
 mod columns;
+mod fingerprint;
 mod guess;
 mod lifecycle;
 mod rows;
@@ -24,7 +25,7 @@ use crate::analysis::observer::{Observer, Place, Vocabulary};
 use crate::model::LogFormat;
 
 /// How many batches the reader of rows may be ahead.
-const BATCHES_AHEAD: usize = 4;
+const BATCHES_AHEAD: usize = 16;
 
 /// Files that are read alike, and whose sessions may span them.
 #[derive(Clone, Debug, Hash)]

@@ -1,19 +1,21 @@
 //! Rows to events.
 
 use std::borrow::Cow;
-use std::hash::BuildHasher;
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use foldhash::fast::FixedState;
 use tacit_records::{
     Clock, DateOrder, DecimalMark, Error, Format, Halt, Row, Source, Table, TimeError,
     nanoseconds_in, parse_duration,
 };
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::Log;
 use super::batch::{Event, Outlet};
 use super::columns::{Columns, expected};
+use super::fingerprint::fingerprint;
 use super::lifecycle::Phase;
 use crate::analysis::observer::Moment;
 use crate::model::{Field, LogFormat, Time};
@@ -151,7 +153,7 @@ impl FileReader<'_, '_> {
         let Some(phase) = self.phase(row)? else { return Ok(()) };
         let user = self.columns.of(Field::User).text(row, &mut self.joined);
         let event = Event {
-            user: if user.is_empty() { u64::MAX } else { FxBuildHasher.hash_one(user) },
+            user: if user.is_empty() { u64::MAX } else { xxh3_64(user) },
             input: self.input(row)?,
             output: self.output(row)?,
             duration: self.duration(row)?,
@@ -181,7 +183,7 @@ impl FileReader<'_, '_> {
     }
 
     /// `None` for a row that neither starts nor ends a step.
-    #[inline]
+    #[inline(always)]
     fn phase(&mut self, row: Row<'_>) -> Result<Option<Phase>, Halt> {
         match Phase::of(self.columns.of(Field::Lifecycle).text(row, &mut self.joined)) {
             Ok(phase) => Ok(phase),
@@ -193,7 +195,7 @@ impl FileReader<'_, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn input(&mut self, row: Row<'_>) -> Result<u32, Halt> {
         let Reader { inputs, outlet, .. } = self.reader;
         match self.columns.of(Field::Input).text(row, &mut self.joined) {
@@ -204,7 +206,7 @@ impl FileReader<'_, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn output(&mut self, row: Row<'_>) -> Result<u32, Halt> {
         let (Reader { outputs, outlet, .. }, cells) =
             (&mut *self.reader, self.columns.of(Field::Output));
@@ -216,7 +218,7 @@ impl FileReader<'_, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn duration(&mut self, row: Row<'_>) -> Result<u64, Halt> {
         match self.columns.of(Field::Duration).text(row, &mut self.joined) {
             [] => Ok(u64::MAX),
@@ -225,7 +227,7 @@ impl FileReader<'_, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn time(&mut self, row: Row<'_>) -> Result<Moment, Halt> {
         let cells = self.columns.of(Field::Time);
         match cells.text(row, &mut self.joined) {
@@ -276,13 +278,13 @@ impl FileReader<'_, '_> {
 }
 
 #[derive(Default)]
-struct Interner(FxHashMap<Box<[u8]>, u32>);
+struct Interner(HashMap<u128, u32, FixedState>);
 
 impl Interner {
     /// A name that is new is added to `news`.
-    #[inline]
+    #[inline(always)]
     fn number(&mut self, cell: &[u8], news: &mut Vec<String>) -> Result<u32, &'static str> {
-        match self.0.get(cell) {
+        match self.0.get(&fingerprint(cell)) {
             Some(&number) => Ok(number),
             None => self.add(cell, news),
         }
@@ -295,7 +297,7 @@ impl Interner {
         // A name in a spec is on one line.
         news.push(name.replace("\r\n", " ").replace(|it: char| it.is_control() && it != '\t', " "));
         let number = self.0.len() as u32;
-        self.0.insert(cell.into(), number);
+        self.0.insert(fingerprint(cell), number);
         Ok(number)
     }
 }

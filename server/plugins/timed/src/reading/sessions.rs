@@ -1,10 +1,12 @@
 //! Events to the steps of sessions.
 
+use foldhash::fast::FixedState;
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use indexmap::map::Entry;
 
 use super::Reading;
 use super::batch::Batch;
+use super::fingerprint::fingerprint;
 use super::lifecycle::{Phase, Underway};
 use crate::analysis::observer::{Moment, Observed, Observer, PerName, Place, Scene};
 use crate::model::{LogFormat, Time};
@@ -22,6 +24,8 @@ struct Live<S> {
     waiting: Option<Box<Waiting>>,
 }
 
+type Keyed<S> = (Box<[u8]>, Live<S>);
+
 /// Steps that need a later row.
 #[derive(Default)]
 struct Waiting {
@@ -31,7 +35,8 @@ struct Waiting {
 }
 
 pub(super) struct Sessions<'a, O: Observer> {
-    live: IndexMap<Box<[u8]>, Live<O::Session>, FxBuildHasher>,
+    /// By the fingerprint of their key.
+    live: IndexMap<u128, Keyed<O::Session>, FixedState>,
     /// From the numbers in events to those of the vocabulary.
     inputs: Vec<u32>,
     outputs: Vec<u32>,
@@ -73,16 +78,20 @@ impl<'a, O: Observer> Sessions<'a, O> {
         let vocabulary = &mut self.stepper.reading.vocabulary;
         self.inputs.extend(batch.inputs.iter().map(|name| vocabulary.inputs.add(name) as u32));
         self.outputs.extend(batch.outputs.iter().map(|name| vocabulary.outputs.add(name) as u32));
-        let (mut start, mut last) = (0, None);
-        for (event, end) in &batch.events {
-            let key = &batch.keys[std::mem::replace(&mut start, *end)..*end];
-            let row = event.observed(&self.inputs, &self.outputs);
-            let index = match last {
-                Some((last_key, index)) if last_key == key => index,
-                _ => self.live.get_index_of(key).map_or_else(|| self.open(key, &row), Ok)?,
-            };
-            last = Some((key, index));
-            let live = &mut self.live[index];
+        // In a loop of their own, the look-ups wait for memory side by side.
+        let mut places = Vec::with_capacity(batch.events.len());
+        for (event, key) in batch.keyed() {
+            places.push(match self.live.entry(fingerprint(key)) {
+                Entry::Occupied(entry) => entry.index(),
+                Entry::Vacant(_) if Some(event.time) <= self.swept_until => {
+                    return Err(Disorder(Place { file: event.file, line: event.line }));
+                }
+                Entry::Vacant(entry) => entry.insert_entry((key.into(), Live::NEW)).index(),
+            });
+        }
+        for ((event, key), place) in batch.keyed().zip(places) {
+            let (row, live) =
+                (event.observed(&self.inputs, &self.outputs), &mut self.live[place].1);
             if let Some(now) = row.time {
                 if row.time < live.latest {
                     return Err(Disorder(row.place));
@@ -98,13 +107,6 @@ impl<'a, O: Observer> Sessions<'a, O> {
         Ok(())
     }
 
-    fn open(&mut self, key: &[u8], row: &Observed) -> Result<usize, Disorder> {
-        if row.time.is_some() && row.time <= self.swept_until {
-            return Err(Disorder(row.place));
-        }
-        Ok(self.live.insert_full(key.into(), Live::NEW).0)
-    }
-
     /// Ends the sessions that are silent. It waits half as long again as it need, so that rows
     /// which are only a little out of order do no harm.
     fn sweep(&mut self) {
@@ -113,7 +115,9 @@ impl<'a, O: Observer> Sessions<'a, O> {
             return;
         }
         let patience = timeout + Time(timeout.0 / 2);
-        for (key, live) in self.live.extract_if(.., |_, live| live.is_silent(now, patience)) {
+        for (_, (key, live)) in
+            self.live.extract_if(.., |_, (_, live)| live.is_silent(now, patience))
+        {
             self.swept_until =
                 self.swept_until.max(live.latest.map(|it| it.saturating_add_unsigned(timeout.0)));
             self.stepper.end(live, &key);
@@ -122,7 +126,7 @@ impl<'a, O: Observer> Sessions<'a, O> {
     }
 
     pub(super) fn finish(mut self) {
-        for (key, live) in self.live {
+        for (key, live) in self.live.into_values() {
             self.stepper.end(live, &key);
         }
         self.stepper.observer.end_log(self.latest);
@@ -135,6 +139,11 @@ impl<O: Observer> Stepper<'_, O> {
         if phase == Phase::Whole && live.waiting.is_none() && !self.format.output_is_next {
             return self.step(&mut live.observed, key, row);
         }
+        self.hold(live, key, row, phase);
+    }
+
+    #[inline(never)]
+    fn hold(&mut self, live: &mut Live<O::Session>, key: &[u8], row: &Observed, phase: Phase) {
         let waiting = live.waiting.get_or_insert_default();
         waiting.underway.add(*row, phase);
         self.release(waiting, &mut live.observed, key, Some(row));

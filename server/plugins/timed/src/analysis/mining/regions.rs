@@ -10,13 +10,18 @@ use crate::model::{InputId, Label, Machine};
 
 pub(super) type RegionId = usize;
 
+// A conclusion about `?` checks the rare inputs too, and so catches more seeded faults. With a
+// larger set, or a larger part of all outputs, it misses faults that swap one for another.
+const MAX_OUTPUTS_FOR_ANY: usize = 4;
+const RARITY: usize = 4;
+
 /// What the tightest conclusions after a premise admit, as a number of outcomes for each input.
 /// Zero means that the input cannot come there.
 pub(super) struct Answers {
     /// The labels of the transitions from the region.
     pub(super) labels: FixedBitSet,
     pub(super) by_input: Vec<u32>,
-    /// For a conclusion about `?`, which is worth reading only if there is one output to all inputs.
+    /// For a conclusion about `?`, which is worth having only if all inputs share a few outputs.
     pub(super) for_any_input: Option<Vec<u32>>,
 }
 
@@ -119,8 +124,9 @@ impl<'a> Regions<'a> {
         }
         let has_several_inputs =
             sorted.first().map(|it| it.input) != sorted.last().map(|it| it.input);
+        let most = (machine.outputs.count() / RARITY).clamp(1, MAX_OUTPUTS_FOR_ANY);
         let overall = Outcomes::tightest(sorted)
-            .filter(|(outputs, _)| has_several_inputs && outputs.len() == 1);
+            .filter(|(outputs, _)| has_several_inputs && outputs.len() <= most);
         let for_any_input = overall.map(|(outputs, hull)| {
             (0..by_input.len()).map(|input| self.outcomes.count(input, &outputs, hull)).collect()
         });

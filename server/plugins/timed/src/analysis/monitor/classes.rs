@@ -1,8 +1,8 @@
 //! Names that no rule tells apart share a class, so that a log with an id in each input needs no
 //! plan for each.
 
-use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use crate::analysis::observer::{Observed, PerName, Vocabulary};
 use crate::model::{Claim, Mention, Names, Pattern, Role, Rule};
@@ -11,15 +11,19 @@ use crate::model::{Claim, Mention, Names, Pattern, Role, Rule};
 pub(super) struct Classes<T> {
     inputs: Partition,
     outputs: Partition,
-    values: FxHashMap<(u32, Option<u32>), T>,
+    /// For each class of inputs, first for an output that is not known and then for each class.
+    places: Vec<Vec<Option<u32>>>,
+    values: Vec<T>,
 }
+
+/// The name itself if a rule has it, and which of the texts it contains.
+type Class = (Option<Box<str>>, Vec<bool>);
 
 #[derive(Default)]
 struct Partition {
     names: FxHashSet<Box<str>>,
     texts: Vec<Box<str>>,
-    /// By the name itself if a rule has it, else by the texts that it contains.
-    classes: IndexMap<(Option<Box<str>>, Vec<bool>), (), FxBuildHasher>,
+    classes: IndexSet<Class, FxBuildHasher>,
     of_name: PerName<u32>,
 }
 
@@ -38,7 +42,7 @@ impl Partition {
     fn class(&mut self, id: u32, names: &Names) -> u32 {
         self.of_name.get(id, names, |name| {
             let contained = self.texts.iter().map(|text| name.contains(&**text)).collect();
-            self.classes.insert_full((self.names.get(name).cloned(), contained), ()).0 as u32
+            self.classes.insert_full((self.names.get(name).cloned(), contained)).0 as u32
         })
     }
 }
@@ -56,7 +60,7 @@ impl<T> Classes<T> {
                 Claim::Deadline(deadline) => deadline.mentions().for_each(&mut note),
             }
         }
-        Self { inputs, outputs, values: FxHashMap::default() }
+        Self { inputs, outputs, places: Vec::new(), values: Vec::new() }
     }
 
     /// `work_out` is given the input and the output of the first step of each class.
@@ -67,12 +71,22 @@ impl<T> Classes<T> {
         Vocabulary { inputs, outputs }: &Vocabulary,
         work_out: impl FnOnce(&str, Option<&str>) -> T,
     ) -> &T {
-        let key = (
-            self.inputs.class(step.input, inputs),
-            step.output.map(|id| self.outputs.class(id, outputs)),
-        );
-        self.values.entry(key).or_insert_with(|| {
-            work_out(&inputs[step.input as usize], step.output.map(|id| &outputs[id as usize]))
-        })
+        let input = self.inputs.class(step.input, inputs) as usize;
+        let output = step.output.map_or(0, |id| 1 + self.outputs.class(id, outputs) as usize);
+        let known = self.places.get(input).and_then(|places| *places.get(output)?);
+        let place = known.unwrap_or_else(|| {
+            let names = (&inputs[step.input as usize], step.output.map(|id| &outputs[id as usize]));
+            self.add(input, output, work_out(names.0, names.1))
+        });
+        &self.values[place as usize]
+    }
+
+    #[cold]
+    fn add(&mut self, input: usize, output: usize, value: T) -> u32 {
+        self.places.resize(self.places.len().max(input + 1), Vec::new());
+        let places = &mut self.places[input];
+        places.resize(places.len().max(output + 1), None);
+        self.values.push(value);
+        *places[output].insert(self.values.len() as u32 - 1)
     }
 }

@@ -29,7 +29,7 @@ impl<'a> Conformance<'a> {
     }
 
     /// A session that has left the machine has no states, and is followed no further.
-    #[inline]
+    #[inline(never)]
     pub(super) fn step(
         &mut self,
         states: &mut States,

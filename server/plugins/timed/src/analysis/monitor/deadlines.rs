@@ -88,11 +88,15 @@ impl<'a> Deadlines<'a> {
         duties
     }
 
+    pub(super) fn exist(&self) -> bool {
+        !self.all.is_empty()
+    }
+
     pub(super) fn start(&self) -> Debts {
         Debts(vec![Debt::default(); self.all.len()].into())
     }
 
-    #[inline]
+    #[inline(never)]
     pub(super) fn step(
         &mut self,
         debts: &mut Debts,

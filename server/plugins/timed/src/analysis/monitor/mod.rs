@@ -11,7 +11,7 @@ use self::classes::Classes;
 use self::conformance::Conformance;
 pub use self::conformance::Departure;
 use self::deadlines::{Deadlines, Debts, Duties};
-use self::premises::{Effect, Matches, Premises};
+use self::premises::{Effect, Matches, Plain, Premises, has};
 use self::tally::Examples;
 pub use self::tally::{Example, Fault, Standing, Tally};
 use super::follower::States;
@@ -41,7 +41,7 @@ pub struct Gaps {
 
 pub struct Monitor<'a> {
     rules: &'a [Rule],
-    classes: Classes<Plan>,
+    classes: Classes<Plan<'a>>,
     premises: Premises<'a>,
     deadlines: Deadlines<'a>,
     conformance: Option<Conformance<'a>>,
@@ -51,8 +51,8 @@ pub struct Monitor<'a> {
 }
 
 /// All that depends only on a step's input and output.
-struct Plan {
-    effect: Effect,
+struct Plan<'a> {
+    effect: Effect<'a>,
     duties: Duties,
     /// For each rule, whether its set admits the output. `None` if that is not known.
     admits: Vec<Option<bool>>,
@@ -103,7 +103,7 @@ impl Observer for Monitor<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn step(&mut self, watch: &mut Watch, step: &Observed, scene: Scene<'_>) {
         let Self { rules, classes, premises, deadlines, conformance, findings, last_checked } =
             self;
@@ -120,6 +120,18 @@ impl Observer for Monitor<'_> {
         if !step.is_unanswered {
             findings.gaps.outputs += u64::from(step.output.is_none());
             findings.gaps.durations += u64::from(step.duration.is_none());
+            let (bits, tallies) = (watch.matches.bits(), &mut *findings.tallies);
+            let own = step.duration.map_or(Interval::ANY, Interval::exactly);
+            let is_listing = last_checked.is_some();
+            for &Plain { prefix, rule, invariant, clear } in &plan.effect.plain {
+                if !is_listing && clear.is_some_and(|clear| clear.contains(own)) {
+                    // Whether a premise matches cannot be predicted, so there is no branch on it.
+                    tallies[rule].checked += u64::from(has(bits, prefix));
+                } else if has(bits, prefix) {
+                    last_checked.iter_mut().for_each(|checked| checked.push(rule));
+                    judge(&mut tallies[rule], invariant, plan.admits[rule], None, step, scene);
+                }
+            }
             premises.step(
                 &mut watch.matches,
                 &plan.effect,
@@ -138,13 +150,16 @@ impl Observer for Monitor<'_> {
             );
         }
         findings.gaps.times += u64::from(step.time.is_none());
-        deadlines.step(&mut watch.debts, &plan.duties, step, scene, &mut findings.tallies);
+        if deadlines.exist() {
+            deadlines.step(&mut watch.debts, &plan.duties, step, scene, &mut findings.tallies);
+        }
         if let Some(conformance) = conformance {
             conformance.step(&mut watch.states, step, scene, findings);
         }
     }
 
     fn end(&mut self, watch: Watch, scene: Scene<'_>) {
+        self.premises.end(watch.matches);
         self.deadlines.end(watch.debts, scene, &mut self.findings.tallies);
     }
 

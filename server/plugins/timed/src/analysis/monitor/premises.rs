@@ -10,6 +10,8 @@ use super::admits;
 use super::window::{Bound, Starts, Window};
 use crate::model::{Claim, Element, Interval, Invariant, Rule, Step, Time};
 
+const MAX_SPARE: usize = 1 << 14;
+
 type Bits = SmallVec<[u64; 2]>;
 
 struct Prefix<'a> {
@@ -23,6 +25,8 @@ struct Prefix<'a> {
 #[derive(Clone, Copy)]
 enum Record {
     Nothing,
+    /// It is one step, which began at the last tick of the clock.
+    FirstStep,
     Starts(usize),
     /// Its bit only says that some match may be inside the star.
     Window(usize, Bound),
@@ -46,15 +50,25 @@ struct Masks {
     completes: u64,
     /// Those that end in a star which passes over it.
     keeps: u64,
-    /// The whole premises whose invariant it is checked against.
+    /// The whole premises with a record whose invariant it is checked against.
     checks: u64,
 }
 
 /// What a step with some input and output does.
-pub(super) struct Effect {
+pub(super) struct Effect<'a> {
     masks: Vec<Masks>,
     /// Bits that are lost if its duration is outside an interval, or for a star inside it.
     timed: Vec<(usize, Interval, bool)>,
+    /// The invariants that it is checked against and that need no more than a bit.
+    pub(super) plain: Vec<Plain<'a>>,
+}
+
+pub(super) struct Plain<'a> {
+    pub(super) prefix: usize,
+    pub(super) rule: usize,
+    pub(super) invariant: &'a Invariant,
+    /// The durations with which the step surely passes. `None` if its output may be wrong.
+    pub(super) clear: Option<Interval>,
 }
 
 pub(super) struct Premises<'a> {
@@ -64,17 +78,28 @@ pub(super) struct Premises<'a> {
     windows: usize,
     /// The bits that the duration of the current step loses.
     lost: Vec<u64>,
+    /// From sessions that have ended. A record means nothing until its bit is set anew.
+    spare: Vec<Matches>,
 }
 
 /// One session's.
 pub(super) struct Matches {
     bits: Bits,
-    /// The sum of its durations.
+    records: Records,
+}
+
+struct Records {
+    /// The sum of the session's durations, and what it was a step ago.
     clock: Time,
+    last_clock: Time,
     /// A match that began before this holds a step whose duration is not known.
     known_from: Time,
     starts: Box<[Starts]>,
     windows: Box<[Window]>,
+}
+
+fn is_bounded(element: &Element) -> bool {
+    matches!(element, Element::Star { time, .. } if *time != Interval::ANY)
 }
 
 fn word_and_bit(prefix: usize) -> (usize, u64) {
@@ -93,13 +118,18 @@ fn ones(mut bits: u64, word: usize) -> impl Iterator<Item = usize> {
 
 impl<'a> Premises<'a> {
     pub(super) fn new(rules: &'a [Rule]) -> Self {
-        let (prefixes, kinds, starts, windows, lost) = Default::default();
-        let mut premises = Self { prefixes, kinds, starts, windows, lost };
-        for (index, rule) in rules.iter().enumerate() {
-            if let Claim::Invariant(invariant) = &rule.claim {
-                (0..=invariant.premise.len())
-                    .for_each(|length| premises.add(index, invariant, length));
-            }
+        let (prefixes, kinds, starts, windows, lost, spare) = Default::default();
+        let mut premises = Self { prefixes, kinds, starts, windows, lost, spare };
+        let invariants = rules.iter().enumerate().filter_map(|(index, rule)| match &rule.claim {
+            Claim::Invariant(invariant) => Some((index, &**invariant)),
+            Claim::Deadline(_) => None,
+        });
+        // With those that need records side by side, most words have none to look after.
+        let mut invariants: Vec<_> = invariants.collect();
+        invariants
+            .sort_by_key(|(_, it)| it.total != Interval::ANY || it.premise.iter().any(is_bounded));
+        for (index, invariant) in invariants {
+            (0..=invariant.premise.len()).for_each(|length| premises.add(index, invariant, length));
         }
         premises.lost = vec![0; premises.kinds.len()];
         premises
@@ -117,6 +147,7 @@ impl<'a> Premises<'a> {
                 let merges = !has_total || time.high == Time::INFINITE;
                 Record::Window(next(&mut self.windows), Bound { time, merges })
             }
+            Some(Element::Step(_)) if has_total && length == 1 => Record::FirstStep,
             Some(_) if has_total => Record::Starts(next(&mut self.starts)),
             _ => Record::Nothing,
         };
@@ -128,24 +159,38 @@ impl<'a> Premises<'a> {
         }
         let follows_window = length > 0
             && self.prefixes.last().is_some_and(|it| matches!(it.record, Record::Window(..)));
-        if follows_window || !matches!(record, Record::Nothing) {
+        if follows_window || matches!(record, Record::Starts(_) | Record::Window(..)) {
             kinds.tracked |= bit;
         }
         self.prefixes.push(Prefix { rule, invariant, length, record });
     }
 
     /// A step matches, or is passed over, only if that is sure from what the log tells.
-    pub(super) fn effect(&self, input: &str, output: Option<&str>) -> Effect {
-        let mut effect =
-            Effect { masks: vec![Masks::default(); self.kinds.len()], timed: Vec::new() };
+    pub(super) fn effect(&self, input: &str, output: Option<&str>) -> Effect<'a> {
+        let mut effect = Effect {
+            masks: vec![Masks::default(); self.kinds.len()],
+            timed: Vec::new(),
+            plain: Vec::new(),
+        };
         let names = |step: &Step| {
             if step.input.matches(input) { admits(&step.outputs, output) } else { Some(false) }
         };
-        for (index, &Prefix { invariant, length, .. }) in self.prefixes.iter().enumerate() {
+        for (index, &Prefix { rule, invariant, length, record }) in self.prefixes.iter().enumerate()
+        {
             let (word, bit) = word_and_bit(index);
             let masks = &mut effect.masks[word];
             if length == invariant.premise.len() && invariant.input.matches(input) {
-                masks.checks |= bit;
+                if matches!(record, Record::Nothing) && invariant.total == Interval::ANY {
+                    effect.plain.push(Plain {
+                        prefix: index,
+                        rule,
+                        invariant,
+                        clear: (admits(&invariant.outputs, output) == Some(true))
+                            .then_some(invariant.last),
+                    });
+                } else {
+                    masks.checks |= bit;
+                }
             }
             match invariant.premise[..length].last() {
                 Some(Element::Step(step)) if names(step) == Some(true) => {
@@ -172,107 +217,139 @@ impl<'a> Premises<'a> {
         effect
     }
 
-    pub(super) fn start(&self, is_partial: bool) -> Matches {
-        let mut matches = Matches {
-            bits: smallvec![0; self.kinds.len()],
-            clock: Time::ZERO,
-            known_from: Time::ZERO,
-            starts: vec![Starts::default(); self.starts].into(),
-            windows: vec![Window::default(); self.windows].into(),
-        };
+    pub(super) fn start(&mut self, is_partial: bool) -> Matches {
+        let mut matches = self.spare.pop().unwrap_or_else(|| {
+            let starts = vec![Starts::default(); self.starts].into();
+            let windows = (0..self.windows).map(|_| Window::default()).collect();
+            let [clock, last_clock, known_from] = [Time::ZERO; 3];
+            let records = Records { clock, last_clock, known_from, starts, windows };
+            Matches { bits: smallvec![0; self.kinds.len()], records }
+        });
+        (matches.records.clock, matches.records.known_from) = (Time::ZERO, Time::ZERO);
         for (bits, kinds) in matches.bits.iter_mut().zip(&self.kinds) {
             *bits = kinds.floating | if is_partial { 0 } else { kinds.anchored };
         }
-        self.enter_stars(&mut matches);
+        self.enter_stars(&mut matches.bits, &mut matches.records);
         matches
     }
 
-    /// `check` is given each rule that is checked at this step and, if it has a `total` and that
-    /// is known, the hull of the durations of its premise's matches.
+    pub(super) fn end(&mut self, matches: Matches) {
+        if self.spare.len() < MAX_SPARE {
+            self.spare.push(matches);
+        }
+    }
+
+    /// `check` is given each rule that is checked at this step and is not [`Effect::plain`] and, if
+    /// that is known, the hull of the durations of its premise's matches.
     #[inline]
     pub(super) fn step(
         &mut self,
-        matches: &mut Matches,
-        effect: &Effect,
+        Matches { bits, records }: &mut Matches,
+        effect: &Effect<'_>,
         duration: Option<Time>,
         mut check: impl FnMut(usize, &Invariant, Option<Interval>),
     ) {
+        let bits = &mut **bits;
         for &(prefix, interval, is_lost_inside) in &effect.timed {
             let is_lost = duration
                 .is_none_or(|it| interval.contains(Interval::exactly(it)) == is_lost_inside);
             self.lost[prefix / 64] |= u64::from(is_lost) << (prefix % 64);
         }
         // A duration that the clock cannot hold counts as one that is not known.
-        let duration = duration.filter(|&it| matches.clock + it < Time::INFINITE);
+        let duration = duration.filter(|&it| records.clock + it < Time::INFINITE);
+        let (words, blind) = (bits.len(), if duration.is_some() { 0 } else { !0 });
+        let (masks, kinds, lost) =
+            (&effect.masks[..words], &self.kinds[..words], &mut self.lost[..words]);
         // From the longest prefix down, so that each reads the one before as it was.
-        for (word, (masks, kinds)) in effect.masks.iter().zip(&self.kinds).enumerate().rev() {
-            let old = matches.bits[word];
-            for index in ones(old & masks.checks, word) {
-                let Prefix { rule, invariant, .. } = self.prefixes[index];
-                if let Some(starts) = matches.leaving(self.prefixes[index].record) {
-                    check(rule, invariant, matches.elapsed(starts));
-                }
-            }
-            let carry = if word > 0 { matches.bits[word - 1] >> 63 } else { 0 };
-            let kept = !std::mem::take(&mut self.lost[word])
-                & if duration.is_some() { !0 } else { !kinds.bounded };
+        for word in (0..words).rev() {
+            let (old, masks, kinds) = (bits[word], &masks[word], &kinds[word]);
+            let carry = if word > 0 { bits[word - 1] >> 63 } else { 0 };
+            let kept = !(std::mem::take(&mut lost[word]) | blind & kinds.bounded);
             let mut new = ((old << 1 | carry) & masks.completes | old & masks.keeps) & kept;
-            for index in ones(new & kinds.tracked & !kinds.stars, word) {
-                match (
-                    matches.leaving(self.prefixes[index - 1].record),
-                    self.prefixes[index].record,
-                ) {
-                    (None, _) => new ^= word_and_bit(index).1,
-                    (Some(starts), Record::Starts(slot)) => matches.starts[slot] = starts,
-                    _ => {}
+            let (checked, moved) = (old & masks.checks, new & kinds.tracked & !kinds.stars);
+            if checked | moved != 0 {
+                for index in ones(checked, word) {
+                    let Prefix { rule, invariant, record, .. } = &self.prefixes[index];
+                    if let Some(starts) = records.leaving(record) {
+                        check(*rule, invariant, records.elapsed(starts));
+                    }
+                }
+                for index in ones(moved, word) {
+                    match (
+                        records.leaving(&self.prefixes[index - 1].record),
+                        &self.prefixes[index].record,
+                    ) {
+                        (None, _) => new ^= word_and_bit(index).1,
+                        (Some(starts), Record::Starts(slot)) => records.starts[*slot] = starts,
+                        _ => {}
+                    }
                 }
             }
-            matches.bits[word] = new | kinds.floating;
+            bits[word] = new | kinds.floating;
         }
-        matches.clock = matches.clock + duration.unwrap_or(Time(1));
+        records.last_clock = records.clock;
+        records.clock = records.clock + duration.unwrap_or(Time(1));
         if duration.is_none() {
-            matches.known_from = matches.clock;
+            records.known_from = records.clock;
         }
-        self.enter_stars(matches);
+        self.enter_stars(bits, records);
     }
 
     /// No star follows another, so one round is enough.
-    #[inline]
-    fn enter_stars(&self, matches: &mut Matches) {
+    #[inline(always)]
+    fn enter_stars(&self, bits: &mut [u64], records: &mut Records) {
         let mut carry = 0;
-        for (word, kinds) in self.kinds.iter().enumerate() {
-            let bits = matches.bits[word];
-            let entered = (bits << 1 | carry) & kinds.stars;
+        for (word, (bits, kinds)) in bits.iter_mut().zip(&self.kinds).enumerate() {
+            let entered = (*bits << 1 | carry) & kinds.stars;
             for index in ones(entered & kinds.tracked, word) {
-                let Some(starts) = matches.leaving(self.prefixes[index - 1].record) else {
-                    continue;
-                };
-                let is_fresh = bits & word_and_bit(index).1 == 0;
-                match self.prefixes[index].record {
-                    Record::Starts(slot) if is_fresh => matches.starts[slot] = starts,
-                    Record::Starts(slot) => matches.starts[slot].latest = starts.latest,
-                    Record::Window(slot, bound) => {
-                        if is_fresh {
-                            matches.windows[slot].clear();
-                        }
-                        matches.windows[slot].enter(matches.clock, starts, bound);
-                    }
-                    Record::Nothing => {}
-                }
+                let is_fresh = *bits & word_and_bit(index).1 == 0;
+                records.enter(
+                    &self.prefixes[index - 1].record,
+                    &self.prefixes[index].record,
+                    is_fresh,
+                );
             }
-            (matches.bits[word], carry) = (bits | entered, bits >> 63);
+            (*bits, carry) = (*bits | entered, *bits >> 63);
         }
     }
 }
 
 impl Matches {
-    /// When the matches of a prefix whose bit is set began. `None` if a bound leaves none.
     #[inline]
-    fn leaving(&mut self, record: Record) -> Option<Starts> {
-        match record {
+    pub(super) fn bits(&self) -> &[u64] {
+        &self.bits
+    }
+}
+
+#[inline]
+pub(super) fn has(bits: &[u64], prefix: usize) -> bool {
+    bits[prefix / 64] >> (prefix % 64) & 1 == 1
+}
+
+impl Records {
+    /// When the matches of a prefix whose bit is set began. `None` if a bound leaves none.
+    #[inline(always)]
+    fn leaving(&mut self, record: &Record) -> Option<Starts> {
+        match *record {
             Record::Nothing => Some(Starts { earliest: self.clock, latest: self.clock }),
+            Record::FirstStep => {
+                Some(Starts { earliest: self.last_clock, latest: self.last_clock })
+            }
             Record::Starts(slot) => Some(self.starts[slot]),
             Record::Window(slot, bound) => self.windows[slot].leaving(self.clock, bound),
+        }
+    }
+
+    /// A star is fresh if no match was inside it.
+    #[inline(never)]
+    fn enter(&mut self, before: &Record, star: &Record, is_fresh: bool) {
+        let Some(starts) = self.leaving(before) else { return };
+        match *star {
+            Record::Starts(slot) if is_fresh => self.starts[slot] = starts,
+            Record::Starts(slot) => self.starts[slot].latest = starts.latest,
+            Record::Window(slot, _) if is_fresh => self.windows[slot].restart(self.clock, starts),
+            Record::Window(slot, bound) => self.windows[slot].enter(self.clock, starts, bound),
+            Record::Nothing | Record::FirstStep => {}
         }
     }
 

@@ -31,6 +31,18 @@ fn watch(
     mut blur: impl FnMut(Observed) -> Observed,
 ) -> Findings {
     let (mut monitor, mut vocabulary) = (Monitor::new(rules, machine), Vocabulary::default());
+    // Their records are used again.
+    for session in sessions.iter().filter(|_| machine.is_none()) {
+        let mut watch = monitor.begin(false);
+        for row in session.iter().rev() {
+            let input = vocabulary.inputs.add(row.input) as u32;
+            let step =
+                Observed { input, duration: Some(Time(row.duration)), ..Observed::default() };
+            monitor.step(&mut watch, &step, Scene { vocabulary: &vocabulary, key: b"" });
+        }
+        monitor.premises.end(watch.matches);
+    }
+    monitor.findings.tallies.fill(Tally::default());
     let mut watches: Vec<_> = sessions.iter().map(|_| Some(monitor.begin(false))).collect();
     for at in 0..=sessions.iter().map(Vec::len).max().unwrap() {
         for (session, watch) in sessions.iter().zip(&mut watches) {

@@ -3,8 +3,6 @@
 //! Two matches that cross can swap their ends. So one that enters later has begun no earlier, and
 //! the first and the last within the bound speak for all.
 
-use std::collections::VecDeque;
-
 use crate::model::{Interval, Time};
 
 /// When the matches of a prefix began, on a session's clock of summed durations.
@@ -16,10 +14,14 @@ pub(super) struct Starts {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Window {
+    /// As a rule there is just one, and then it stands here.
+    only: Option<(Time, Starts)>,
     /// When each entered the star, oldest first.
-    entries: VecDeque<(Time, Starts)>,
-    /// How many have been inside for long enough.
-    ripe: usize,
+    entries: Vec<(Time, Starts)>,
+    /// Those before this have expired.
+    first: usize,
+    /// Those from this on have not been inside for long enough.
+    unripe: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -31,37 +33,47 @@ pub(super) struct Bound {
 }
 
 impl Window {
-    pub(super) fn clear(&mut self) {
+    /// It reads nothing, so it need not wait for memory that has long been unused.
+    #[inline]
+    pub(super) fn restart(&mut self, now: Time, starts: Starts) {
+        self.only = Some((now, starts));
         self.entries.clear();
-        self.ripe = 0;
+        (self.first, self.unripe) = (0, 0);
     }
 
     #[inline]
     pub(super) fn enter(&mut self, now: Time, starts: Starts, bound: Bound) {
-        match self.entries.back_mut() {
-            Some((entered, last)) if *entered == now => last.latest = starts.latest,
-            _ => {
-                self.leaving(now, bound);
-                self.entries.push_back((now, starts));
-            }
+        self.entries.extend(self.only.take());
+        if let Some((_, last)) = self.entries[self.first..].last_mut().filter(|it| it.0 == now) {
+            last.latest = starts.latest;
+            return;
         }
+        self.leaving(now, bound);
+        if self.first > 0 && 2 * self.first >= self.entries.len() {
+            self.entries.drain(..self.first);
+            (self.first, self.unripe) = (0, self.unripe - self.first);
+        }
+        self.entries.push((now, starts));
     }
 
     /// The matches that can leave the star now.
     #[inline]
     pub(super) fn leaving(&mut self, now: Time, Bound { time, merges }: Bound) -> Option<Starts> {
-        let inside = |entry: &(Time, Starts)| Time(now.0 - entry.0.0);
-        while self.entries.get(self.ripe).is_some_and(|entry| inside(entry) >= time.low) {
-            self.ripe += 1;
+        let (entries, inside) = (&mut *self.entries, |entered: Time| Time(now.0 - entered.0));
+        if let Some((entered, starts)) = self.only {
+            return time.contains(Interval::exactly(inside(entered))).then_some(starts);
         }
-        while self.ripe > 0 && (merges && self.ripe > 1 || inside(&self.entries[0]) > time.high) {
-            let earliest = self.entries.pop_front()?.1.earliest;
-            self.ripe -= 1;
-            if let Some(next) = self.entries.front_mut().filter(|_| merges) {
-                next.1.earliest = earliest;
-            }
+        while entries.get(self.unripe).is_some_and(|entry| inside(entry.0) >= time.low) {
+            self.unripe += 1;
         }
-        let latest = self.entries[self.ripe.checked_sub(1)?].1.latest;
-        Some(Starts { earliest: self.entries[0].1.earliest, latest })
+        if merges && self.first < self.unripe {
+            entries[self.unripe - 1].1.earliest = entries[self.first].1.earliest;
+            self.first = self.unripe - 1;
+        }
+        while self.first < self.unripe && inside(entries[self.first].0) > time.high {
+            self.first += 1;
+        }
+        let ripe = &entries[self.first..self.unripe];
+        Some(Starts { earliest: ripe.first()?.1.earliest, latest: ripe.last()?.1.latest })
     }
 }

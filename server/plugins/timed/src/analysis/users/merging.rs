@@ -240,10 +240,12 @@ impl Merger<'_> {
         let (input, waiting) =
             (self.sample.labels[symbol as usize].0, std::mem::take(&mut self.lines[line].waiting));
         let mut future = self.sample.future(&waiting);
-        let mut best = self.likeliest(&future, input, |state| {
-            (waiting.len() >= WEAK || state.entries.contains_key(&input))
-                && future.is_like(&state.future, self.threshold)
-        });
+        let fits = |state: &State| future.is_like(&state.future, self.threshold);
+        let has_precedent =
+            || self.states.iter().any(|it| it.entries.contains_key(&input) && fits(it));
+        let mut best = self
+            .likeliest(&future, input, fits)
+            .filter(|_| waiting.len() >= WEAK || has_precedent());
         // With a few long sessions every line is weak. What follows its symbol anywhere then speaks for it.
         if best.is_none() && waiting.len() < WEAK {
             let followers = &self.followers[symbol as usize];
@@ -273,7 +275,7 @@ impl Merger<'_> {
     fn likeliest(&self, future: &Future, input: u32, fits: impl Fn(&State) -> bool) -> Option<u32> {
         let merit = |state: &State| {
             let entries = state.entries.get(&input).map_or(0.1, |&count| count as f64);
-            state.future.explains(future) + entries.ln()
+            state.future.explains(future) + entries.ln() / 2.0
         };
         let fitting = self.states.iter().zip(0..).filter(|(state, _)| fits(state));
         fitting

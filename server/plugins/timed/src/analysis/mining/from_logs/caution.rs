@@ -7,6 +7,8 @@ const EXPECTED_ABSENCES: f64 = 9.0;
 /// A time bound is this much above the quantile.
 const MARGIN: f64 = 1.25;
 const QUANTILE: f64 = 0.99;
+/// In a session with more checks than this, those far apart count as trials of their own.
+const LONG_SESSION: u64 = 20;
 const SHARES: [f64; 5] = [99.0, 98.0, 95.0, 90.0, 80.0];
 /// The chance that a rule fails on a shorter log of the same system.
 const FALSE_ALARMS: f64 = 0.002;
@@ -42,10 +44,13 @@ pub(super) fn upper_bound(times: &mut [Time]) -> Option<Time> {
 }
 
 /// The highest share that a rule with this record is nearly sure to reach, also on a shorter log.
-pub(super) fn safe_share(checked: u64, violated: u64) -> Option<Share> {
-    let checks = (checked / 3).clamp(10, 400);
-    // Violations come in bursts, and none seen is not none.
-    let expected = checks as f64 * (1.5 * violated as f64 + 0.5) / (checked + 1) as f64;
+/// The checks of one session tend to fail together, so together they count as one trial.
+pub(super) fn safe_share(checked: u64, violated: u64, sessions: u64) -> Option<Share> {
+    let trials = sessions.max(checked / LONG_SESSION);
+    let checks = (trials / 3).clamp(10, 400);
+    // None seen is not none.
+    let rate = 1.5 * violated as f64 / checked.max(1) as f64 + 0.5 / (trials + 1) as f64;
+    let expected = checks as f64 * rate;
     SHARES.into_iter().map(Share::of_percent).find(|share| {
         let tolerated = (0..).take_while(|&count| share.tolerates(count, checks));
         let poisson = tolerated.scan((-expected).exp(), |term, count| {

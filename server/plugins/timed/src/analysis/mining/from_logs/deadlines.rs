@@ -69,7 +69,7 @@ pub(super) fn pairs(
     pairs
 }
 
-/// From each trigger that is answered to its response.
+/// For each session, the longest time from a trigger to its response.
 pub(super) fn delays(
     excerpt: &Excerpt,
     sessions: &[Stretch],
@@ -77,7 +77,7 @@ pub(super) fn delays(
 ) -> Vec<Time> {
     let (names, mut delays) = (&excerpt.vocabulary, Vec::new());
     for session in sessions {
-        let mut answer = None;
+        let (mut answer, mut longest) = (None, None);
         for step in excerpt.steps_of(session).iter().rev().map(|step| step.observed()) {
             let input = &names.inputs[step.input as usize];
             if response.input.matches(input) {
@@ -85,11 +85,10 @@ pub(super) fn delays(
             } else if trigger.input.matches(input)
                 && trigger.outputs.matches(step.output.map_or("", |id| &names.outputs[id as usize]))
             {
-                delays.extend(
-                    step.time.zip(answer).map(|(asked, answered)| Time(answered.abs_diff(asked))),
-                );
+                longest = longest.max(step.time.zip(answer).map(|(asked, it)| it.abs_diff(asked)));
             }
         }
+        delays.extend(longest.map(Time));
     }
     delays
 }

@@ -195,7 +195,7 @@ pub fn mine_log(
                 continue;
             };
             let candidate = &mut search.candidates[index];
-            if result.passes_held_out() {
+            if result.passes {
                 candidate.looseness = result.looseness;
                 tried[index] = Some(result);
                 queue.push((u64::MAX, Reverse(index)));
@@ -205,7 +205,7 @@ pub fn mine_log(
         }
     }
     mined.rules.extend(picks.into_iter().filter_map(|(pick, aspect, gain)| {
-        let share = if aspect == Aspect::Output && !is_noisy { Share::ALL } else { pick.share()? };
+        let share = if aspect == Aspect::Output && !is_noisy { Share::ALL } else { pick.share? };
         Some((Rule { claim: pick.claim, share }, gain))
     }));
     Ok(mined)

@@ -298,6 +298,7 @@ impl<'a> Search<'a> {
         let (context, size, known) = (self.contexts.len(), premise.size(), self.candidates.len());
         let mut worth = vec![0.0; self.labels_of.len()];
         for (input, own) in self.conclusions(&matches) {
+            let own = if is_empty { self.baseline[&input] } else { own };
             let (usual, guard) =
                 (self.baseline[&input], Guard { input: Some(input), output: None });
             let outputs = own
@@ -350,7 +351,8 @@ impl<'a> Search<'a> {
         'simplify: loop {
             let Candidate { aspect, looseness, context, guard, .. } = self.candidates[index];
             let checks = self.checks(&self.candidates[index]);
-            for premise in self.contexts[context].0.simpler() {
+            let (simpler, size) = (self.contexts[context].0.simpler(), self.candidates[index].size);
+            for premise in simpler.into_iter().filter(|premise| premise.size() < size) {
                 let matches = self.matches(&premise);
                 let is_as_tight = |(input, own): &(InputId, Conclusion)| {
                     let own = if aspect == Aspect::Output {

@@ -9,7 +9,7 @@ use super::caution::{credible, safe_share, upper_bound};
 use super::deadlines::delays;
 use super::search::Aspect;
 use crate::analysis::excerpt::{Excerpt, Stretch};
-use crate::analysis::monitor::Monitor;
+use crate::analysis::monitor::{Monitor, Tally};
 use crate::analysis::observer::Observed;
 use crate::model::{Claim, Deadline, Interval, Invariant, Outputs, Pattern, Rule, Share};
 
@@ -33,24 +33,11 @@ pub(super) struct Split<'a> {
 pub(super) struct Tried {
     pub(super) claim: Claim,
     pub(super) looseness: f32,
-    checked: u64,
     pub(super) violated: u64,
-    /// Checked and violated, on the held-out sessions alone.
-    held_out: (u64, u64),
-    needs_share: bool,
-}
-
-impl Tried {
-    pub(super) fn share(&self) -> Option<Share> {
-        safe_share(self.checked, self.violated)
-    }
-
-    pub(super) fn passes_held_out(&self) -> bool {
-        let (checked, violated) = self.held_out;
-        let share =
-            if self.needs_share || self.violated > 0 { self.share() } else { Some(Share::ALL) };
-        checked > 0 && share.is_some_and(|share| share.tolerates(violated, checked))
-    }
+    /// What it can safely promise, if it is not to be exact.
+    pub(super) share: Option<Share>,
+    /// On the held-out sessions.
+    pub(super) passes: bool,
 }
 
 fn count_outputs(excerpt: &Excerpt, sessions: &[Stretch]) -> FxHashMap<u32, BTreeMap<u32, u32>> {
@@ -97,21 +84,27 @@ impl<'a> Split<'a> {
             }
         };
         let rules = [Rule { claim: claim.clone(), share: Share::ALL }];
-        let [training, held_out] = [&self.training, &self.held_out].map(|sessions| {
+        let mut sessions = 0;
+        let [training, held_out] = [&self.training, &self.held_out].map(|part| {
             let mut monitor = Monitor::new(&rules, None);
-            self.excerpt.replay(sessions, &mut monitor, |_| {});
-            let tally = &monitor.findings.tallies[0];
-            (tally.checked + tally.unjudged, tally.violated + tally.unjudged)
+            let record = |monitor: &Monitor<'_>| {
+                let Tally { checked, violated, unjudged, .. } = monitor.findings.tallies[0];
+                (checked + unjudged, violated + unjudged)
+            };
+            for session in part.chunks(1) {
+                let before = record(&monitor);
+                self.excerpt.replay(session, &mut monitor, |_| {});
+                sessions += u64::from(record(&monitor) != before);
+            }
+            record(&monitor)
         });
         let (checked, violated) = (training.0 + held_out.0, training.1 + held_out.1);
-        Some(Tried {
-            claim,
-            looseness,
-            checked,
-            violated,
-            held_out,
-            needs_share: aspect != Aspect::Output,
-        })
+        let share = safe_share(checked, violated, sessions);
+        let promised =
+            if aspect == Aspect::Output && violated == 0 { Some(Share::ALL) } else { share };
+        let passes =
+            held_out.0 > 0 && promised.is_some_and(|it| it.tolerates(held_out.1, held_out.0));
+        Some(Tried { claim, looseness, violated, share, passes })
     }
 
     fn conclude(&self, draft: &Invariant, aspect: Aspect) -> Option<(Invariant, f32)> {

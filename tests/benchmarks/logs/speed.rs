@@ -1,0 +1,118 @@
+//! Time and memory.
+
+use std::fs::File;
+use std::process::Command;
+use std::time::Instant;
+
+use fastrand::Rng;
+
+use crate::support::{Project, TACIT};
+use crate::traffic::{Format, Service, invariants};
+
+const MILLION: u64 = 1_000_000;
+const LOG: &str = "log L from \"none\" { timeout 1min }\n";
+
+struct Cost {
+    /// In seconds. The processor's are those of all threads together.
+    wall: f64,
+    processor: f64,
+    megabytes: f64,
+}
+
+/// Needs GNU time.
+fn cost(project: &Project, line: &str) -> Cost {
+    let (mut command, start) = (Command::new("time"), Instant::now());
+    let output = command
+        .args(["-f", "%U %S %M", TACIT])
+        .args(line.split(' '))
+        .current_dir(project.path(""))
+        .output();
+    let (output, wall) = (output.expect("GNU time is installed"), start.elapsed().as_secs_f64());
+    let errors = String::from_utf8(output.stderr).unwrap();
+    assert!(output.status.code().is_some_and(|code| code <= 1), "{errors}");
+    let figures: Vec<f64> =
+        errors.lines().last().unwrap().split(' ').map(|it| it.parse().unwrap()).collect();
+    Cost { wall, processor: figures[0] + figures[1], megabytes: figures[2] * 1024.0 / 1e6 }
+}
+
+fn heading() {
+    println!(
+        "| Job | Time | Processor time | Steps a second on a core | Peak memory | Target |\n|---|---|---|---|---|---|"
+    );
+}
+
+fn row(job: &str, steps: u64, target: &str, Cost { wall, processor, megabytes }: Cost) {
+    let rate = steps as f64 / processor / 1e6;
+    println!(
+        "| {job} | {wall:.2} s | {processor:.2} s | {rate:.1} million | {megabytes:.0} MB | {target} |"
+    );
+}
+
+pub fn speed(seed: u64) {
+    let (project, random) = (Project::new(&[]), &mut Rng::with_seed(seed));
+    let service = Service::new(random);
+    for (name, format, steps, shuffle) in [
+        ("short", Format::Csv, MILLION, 0),
+        ("long", Format::Csv, 10 * MILLION, 0),
+        ("shuffled", Format::Csv, 10 * MILLION, 5000),
+        ("json", Format::JsonLines, MILLION, 0),
+    ] {
+        service.write_log(
+            File::create(project.path(name)).unwrap(),
+            format,
+            steps,
+            shuffle,
+            random,
+        );
+    }
+    for (name, steps) in [("one-short", 2 * MILLION), ("one-long", 20 * MILLION)] {
+        project.write(
+            name,
+            "input,output,duration\n".to_owned() + &"a,x,1\nb,x,1\n".repeat(steps as usize / 2),
+        );
+    }
+    for (name, text) in [
+        ("one", LOG.to_owned() + &invariants(1, random)),
+        ("endless", invariants(1, random)),
+        ("hundred", LOG.to_owned() + &invariants(100, random)),
+        ("machine", service.machine() + LOG + &invariants(1, random)),
+        ("deadline", LOG.to_owned() + "deadline d: request1 leads to request2 within 5s"),
+        ("overlap", "invariant i: a, * except {c}/[1s, 2000s], b -> {x} |> [0, 1h]".to_owned()),
+    ] {
+        project.write(&format!("{name}.tfsm"), text);
+    }
+
+    heading();
+    for (job, line, millions, target) in [
+        ("One invariant, 10 million steps", "monitor one.tfsm long", 10, "10 million"),
+        ("The same on a million", "monitor one.tfsm short", 1, "a tenth of the time"),
+        ("One invariant, with no `timeout`", "monitor endless.tfsm long", 10, ""),
+        ("100 invariants", "monitor hundred.tfsm long", 10, "5 million"),
+        ("One invariant and the machine", "monitor machine.tfsm long", 10, ""),
+        ("One deadline", "monitor deadline.tfsm long", 10, ""),
+        ("A million matches overlap, 20 million steps", "monitor overlap.tfsm one-long", 20, ""),
+        ("The same on 2 million", "monitor overlap.tfsm one-short", 2, "a tenth of the time"),
+        ("One invariant, out of order", "monitor one.tfsm shuffled", 10, ""),
+        ("One invariant, a million JSON lines", "monitor one.tfsm json", 1, ""),
+        ("`learn user` from a million steps, by merging", "learn user one.tfsm short", 1, "0.5 s"),
+        ("The same on the machine", "learn user machine.tfsm short", 1, "0.5 s"),
+        ("`init` from a million steps", "init short", 1, ""),
+    ] {
+        let best =
+            (0..3).map(|_| cost(&project, line)).min_by(|a, b| a.processor.total_cmp(&b.processor));
+        row(job, millions * MILLION, target, best.unwrap());
+    }
+}
+
+pub fn memory(seed: u64) {
+    const STEPS: u64 = 93 * MILLION;
+    let (project, random) = (Project::new(&[]), &mut Rng::with_seed(seed));
+    let service = Service::new(random);
+    service.write_log(File::create(project.path("log")).unwrap(), Format::Csv, STEPS, 0, random);
+    let deadline = "deadline d: request1 leads to request2 within 5s";
+    project.write("spec.tfsm", service.machine() + LOG + &invariants(100, random) + deadline);
+    let gigabytes = project.path("log").metadata().unwrap().len() as f64 / 1e9;
+    heading();
+    let job = format!("{gigabytes:.1} GB, with the machine, 100 invariants and a deadline");
+    row(&job, STEPS, "200 MB", cost(&project, "monitor spec.tfsm log"));
+}

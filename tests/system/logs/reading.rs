@@ -1,0 +1,203 @@
+//! Formats, `log` options, order, and what cannot be read.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use serde_json::{Value, json};
+
+use super::{counts, report, run};
+use crate::support::{Project, TACIT};
+
+fn project(options: &str, rule: &str, log: &str) -> Project {
+    Project::new(&[
+        ("spec.tfsm", &format!("log L from \"log\" {{ {options} }}\n{rule}")),
+        ("log", log),
+    ])
+}
+
+/// Sessions, steps, and the first rule's checks and violations.
+fn figures(report: &Value) -> [u64; 4] {
+    let [checked, violated] = counts(report);
+    [report["sessions"].as_u64().unwrap(), report["steps"].as_u64().unwrap(), checked, violated]
+}
+
+fn monitor(options: &str, rule: &str, log: &str) -> [u64; 4] {
+    figures(&report(&project(options, rule, log), "monitor spec.tfsm"))
+}
+
+#[test]
+fn every_format_gives_the_same_steps() {
+    let rule = "invariant i: \"GET /a\"/200, \"PUT /b\" -> {200}/[0, 1.5s]";
+    let options = "session id  input http.method, path  output http.status  duration took s  where env = prod";
+    let csv = "id,http.method,path,http.status,took,env\n1,GET,/a,200,0.1,prod\n2,GET,/a,200,0.1,prod\n\
+               1,PUT,/b,500,1,test\n1,PUT,/b,200,1.5,prod\n2,PUT,/b,200,1.501,prod\n";
+    let lines = csv.lines().skip(1).map(|line| {
+        let [id, method, path, status, took, env] = line.split(',').collect::<Vec<_>>()[..] else {
+            panic!()
+        };
+        let (http, took) = (
+            json!({ "method": method, "status": status.parse::<u16>().unwrap() }),
+            took.parse::<f64>().unwrap(),
+        );
+        format!("{}\n", json!({ "id": id, "http": http, "path": path, "took": took, "env": env }))
+    });
+    let spreadsheet = "Traffic;;\r\n\r\n".to_owned()
+        + &csv
+            .replace(',', ";")
+            .replace(";1.", ";1,")
+            .replace(";0.", ";0,")
+            .replace("took", "TOOK");
+    for log in [csv.to_owned(), csv.replace(',', "\t"), spreadsheet, lines.collect()] {
+        assert_eq!(monitor(options, rule, &log), [2, 4, 2, 1], "{log}");
+    }
+}
+
+#[test]
+fn sessions_span_files_and_without_a_column_each_file_is_one() {
+    let spec = "log L from \"logs/*.csv\", \"logs/1.csv\"\ninvariant i: a, b -> {x}";
+    let project = Project::new(&[
+        ("spec.tfsm", spec),
+        ("logs/1.csv", "session,input,output,time\ns,b,x,2024-01-02\n"),
+        ("logs/2.csv", "time,output,input,session\n2024-01-01,x,a,s\n"),
+        ("bare/1.csv", "input,output\na,x\nb,y\na,x\n"),
+        ("bare/2.csv", "input,output\nb,x\n"),
+    ]);
+    assert_eq!(figures(&report(&project, "monitor spec.tfsm")), [1, 2, 1, 0]);
+    assert_eq!(figures(&report(&project, "monitor spec.tfsm bare/*.csv")), [2, 4, 1, 1]);
+}
+
+#[test]
+fn lifecycle_rows_merge_in_the_order_in_which_they_began() {
+    let log = "session,input,stage,time\ns,b,complete,30\ns,a,schedule,0\ns,a,start,10\ns,b,start,20\n\
+               s,a,complete,50\ns,c,complete,60\ns,c,start,60\ns,d,complete,70\ns,e,start,80\n";
+    assert_eq!(
+        monitor("lifecycle stage", "invariant i: ^ a/?/40, b/?/10, c/?/0, d, e -> ?", log),
+        [1, 5, 1, 0]
+    );
+}
+
+#[test]
+fn output_next_answers_each_step_with_the_one_after() {
+    let log = "session,input,time\ns,a,0\nt,a,1\ns,b,5\nt,b,9\ns,a,10\n";
+    assert_eq!(monitor("output next", "invariant i: a -> {b}/[0, 5]", log), [2, 5, 2, 1]);
+    assert_eq!(
+        monitor("output next  time time s", "deadline d: a leads to b within 8s", log),
+        [2, 5, 2, 0]
+    );
+}
+
+#[test]
+fn a_timeout_ends_a_session_and_partial_turns_the_anchor_off() {
+    let (rule, log) =
+        ("invariant i: ^ a -> {x}", "session,input,output,time\ns,a,x,0\ns,a,y,10\ns,a,y,21\n");
+    assert_eq!(monitor("timeout 10ms", rule, log), [2, 3, 2, 1]);
+    assert_eq!(monitor("partial", rule, log), [1, 3, 0, 0]);
+}
+
+#[test]
+fn a_row_for_a_session_that_was_swept_away_is_still_found() {
+    let others: String =
+        (0..20_000).map(|number| format!("{number},a,x,{}\n", number + 1)).collect();
+    let log = format!("session,input,output,time\ns,a,x,0\n{others}s,b,y,5\n");
+    assert_eq!(monitor("timeout 10ms", "invariant i: a, b -> {x}", &log), [20_001, 20_002, 1, 1]);
+}
+
+#[test]
+fn a_late_date_settles_the_order_of_day_and_month() {
+    let early = "s,a,01/02/2024\ns,b,02/02/2024\n".to_owned() + &"t,c,03/02/2024\n".repeat(30_000);
+    let (rule, log) =
+        ("deadline d: a leads to b within 1d", format!("session,input,time\n{early}"));
+    assert_eq!(monitor("", rule, &format!("{log}t,c,13/02/2024\n"))[2..], [1, 0]);
+    let refused = run(&project("", rule, &log), "monitor spec.tfsm");
+    assert!(
+        refused
+            .stderr
+            .contains("log:2: the time `01/02/2024` in column `time` may begin with its day")
+    );
+}
+
+#[test]
+fn standard_input_is_read_if_its_sessions_are_in_order() {
+    let project = project("", "invariant i: a, b -> {x}", "");
+    let pipe = |log: &str| {
+        let mut command = Command::new(TACIT);
+        command.args(["monitor", "spec.tfsm", "-"]).current_dir(project.path(""));
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
+        child
+            .stdin
+            .take()
+            .unwrap()
+            .write_all(format!("session,input,output,time\n{log}").as_bytes())
+            .unwrap();
+        let output = child.wait_with_output().unwrap();
+        (
+            output.status.code().unwrap(),
+            String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+        )
+    };
+    let (code, text) = pipe("s,a,x,5\nt,a,x,1\ns,b,y,6\n");
+    assert!(code == 1 && text.contains("standard input:4"), "{text}");
+    let (code, text) = pipe("s,b,x,5\ns,a,x,1\n");
+    assert!(
+        code == 2 && text.contains("standard input:3: this row is out of time order"),
+        "{text}"
+    );
+}
+
+#[test]
+fn what_cannot_be_read_names_its_file_line_and_cause() {
+    for (options, log, message) in [
+        (
+            "",
+            "input,duration\na,1\n\nb,fast\n",
+            "log:4: the duration `fast` in column `duration` is not a number",
+        ),
+        ("", "input,duration\na,-1\n", "log:2: the duration `-1` in column `duration` is negative"),
+        (
+            "",
+            "input,time\na,yesterday\n",
+            "log:2: the time `yesterday` in column `time` is not a date",
+        ),
+        ("", "session,input\n,a\n", "log:2: this row has no session"),
+        ("", "input,output\na,x\nb\n", "log:3: this row has 1 field, but the header has 2"),
+        ("", "{\"input\":\"a\"}\n{\"note\":1}\n", "log:2: this row has no input"),
+        (
+            "",
+            "op,Status\na,x\n",
+            "log:1: there is no column `input`; the columns are `op`, `Status`",
+        ),
+        (
+            "session id",
+            "input,sid\na,1\n",
+            "there is no column `id`; the columns are `input`, `sid`",
+        ),
+        (
+            "output a.c",
+            "{\"input\":1,\"a\":{\"b\":2}}\n",
+            "there is no column `a.c`; the columns are `input`, `a.b`",
+        ),
+        ("timeout 1h", "input,output\na,x\n", "there is no column `time`"),
+        (
+            "lifecycle l",
+            "input,l\na,soon\n",
+            "log:2: the lifecycle `soon` in column `l` is neither",
+        ),
+    ] {
+        let project = project(options, "", log);
+        let (monitored, checked) =
+            (run(&project, "monitor spec.tfsm"), run(&project, "check spec.tfsm"));
+        assert_eq!((monitored.code, checked.code), (2, 2), "{log}");
+        assert!(
+            monitored.stderr.contains(message) && checked.stdout.contains(message),
+            "{}",
+            monitored.stderr
+        );
+    }
+    let unmatched = run(&project("", "", ""), "monitor spec.tfsm *.csv");
+    assert!(unmatched.code == 2 && unmatched.stderr.contains("no log matches `*.csv`"));
+}
