@@ -5,6 +5,7 @@
 mod charts;
 mod command_line;
 mod corpus;
+mod logs;
 mod manual;
 mod protocol;
 mod renderers;

@@ -110,6 +110,11 @@ impl Step {
 }
 
 impl Invariant {
+    /// With no `last` and no `total`.
+    pub fn untimed(&self) -> Self {
+        Self { last: Interval::ANY, total: Interval::ANY, ..self.clone() }
+    }
+
     /// The input of what follows an element. `None` if that is a star.
     pub fn input_after(&self, element: usize) -> Option<&Pattern> {
         match self.premise.get(element + 1) {
@@ -181,7 +186,9 @@ impl fmt::Display for Invariant {
             write!(formatter, "{element}, ")?;
         }
         let (last, total) = (Bound("/", self.last), Bound(" |> ", self.total));
-        write!(formatter, "{} -> {}{last}{total}", self.input, self.outputs)
+        let outputs: &dyn fmt::Display =
+            if self.outputs == Outputs::any() { &Pattern::Any } else { &self.outputs };
+        write!(formatter, "{} -> {outputs}{last}{total}", self.input)
     }
 }
 
