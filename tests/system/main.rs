@@ -4,6 +4,7 @@
 
 mod command_line;
 mod corpus;
+mod event_b;
 mod manual;
 mod protocol;
 mod rough_use;

@@ -12,7 +12,8 @@ use tacit_engine::{Host, Plugin};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-static PLUGINS: &[&dyn Plugin] = &[&tacit_timed::Timed, &tacit_charts::Charts];
+static PLUGINS: &[&dyn Plugin] =
+    &[&tacit_timed::Timed, &tacit_charts::Charts, &tacit_eventb::EventB];
 
 /// The exit code when there is something wrong with what was checked.
 const FOUND_FAULTS: u8 = 1;

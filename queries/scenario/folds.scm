@@ -1,0 +1,1 @@
+[(definition) (group)] @fold

@@ -1,0 +1,3 @@
+[(definition) (group) (set)] @indent.begin
+
+[")" "}"] @indent.branch @indent.end

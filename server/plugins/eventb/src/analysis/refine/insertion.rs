@@ -1,0 +1,217 @@
+//! Finds the new events that a branch needs in order to run.
+
+use std::collections::VecDeque;
+
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
+use tacit_engine::jobs::{Budget, Exhausted};
+
+use super::Refine;
+use crate::analysis::runs::{Outcome, Runner};
+use crate::analysis::units::{Phase, has_units};
+use crate::model::{Action, Effect, Path, Role};
+
+const MAX_NODES: usize = 300_000;
+/// How much further the search goes for other ways, once it has one.
+const EXTRA_NODES: usize = 20_000;
+const MAX_WAYS: usize = 16;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Point {
+    /// How many steps of the branch have been taken.
+    taken: usize,
+    phase: Phase,
+    is_in_new_unit: bool,
+    state: usize,
+}
+
+struct Node {
+    point: Point,
+    /// The indices, among the new steps, of those put in on the way here.
+    used: FixedBitSet,
+    /// The node before, and the step from it.
+    parent: Option<(usize, usize)>,
+}
+
+/// Where a new internal event may go.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Room {
+    InUnits,
+    AlsoBetweenUnits,
+}
+
+impl Refine {
+    /// The shortest completion for each smallest set of new events that lets a branch run.
+    pub(super) fn completions(
+        &self,
+        branch: &[usize],
+        runner: &mut Runner,
+        budget: &mut Budget,
+    ) -> Outcome<Vec<Path>> {
+        let mut search = |room, budget: &mut Budget| {
+            runner.widening(|runner| self.search(branch, room, runner, budget))
+        };
+        if has_units(&self.roles)
+            && let found @ Outcome::Found(_) =
+                budget.with_share(2, |budget| search(Room::InUnits, budget))
+        {
+            return found;
+        }
+        search(Room::AlsoBetweenUnits, budget)
+    }
+
+    fn role(&self, step: usize) -> Role {
+        self.roles[self.stage.steps[step].event]
+    }
+
+    fn search(
+        &self,
+        branch: &[usize],
+        room: Room,
+        runner: &mut Runner,
+        budget: &mut Budget,
+    ) -> Result<Option<Vec<Path>>, Exhausted> {
+        let mut ways = Vec::new();
+        let result = self.find_ways(branch, room, &mut ways, runner, budget);
+        let mut paths: Vec<_> = ways.into_iter().map(|(_, path)| path).collect();
+        paths.sort();
+        if paths.is_empty() { result.map(|()| None) } else { Ok(Some(paths)) }
+    }
+
+    /// Breadth first in the number of new events, each of which comes as late as it can.
+    fn find_ways(
+        &self,
+        branch: &[usize],
+        room: Room,
+        ways: &mut Vec<(FixedBitSet, Path)>,
+        runner: &mut Runner,
+        budget: &mut Budget,
+    ) -> Result<(), Exhausted> {
+        let (mut nodes, influential) = (Vec::new(), self.influential_variables());
+        let mut queue = VecDeque::new();
+        let mut reached = FxHashMap::<Point, Vec<usize>>::default();
+        let (mut valuations, mut limit) = (0..runner.valuation_count(), MAX_NODES);
+        loop {
+            // Every start is tried before any new event is.
+            let is_at_start = |&index: &usize| (&nodes[index] as &Node).used.is_clear();
+            if !queue.front().is_some_and(is_at_start)
+                && let Some(valuation) = valuations.next()
+            {
+                let origin = runner.origin(valuation);
+                for start in runner.moves(None, origin, budget)?.iter().rev() {
+                    let point = Point {
+                        taken: 0,
+                        phase: Phase::Between,
+                        is_in_new_unit: false,
+                        state: start.state,
+                    };
+                    queue.push_front(nodes.len());
+                    nodes.push(Node {
+                        point,
+                        used: FixedBitSet::with_capacity(self.new_steps.len()),
+                        parent: None,
+                    });
+                }
+                continue;
+            }
+            let Some(index) = queue.pop_front() else { return Ok(()) };
+            let (point, used) = (nodes[index].point, nodes[index].used.clone());
+            let rivals = reached.entry(point).or_default();
+            budget.spend(50 + 4 * rivals.len())?;
+            let earlier = rivals.iter().map(|&rival| &nodes[rival].used);
+            if earlier.chain(ways.iter().map(|way| &way.0)).any(|other| other.is_subset(&used)) {
+                continue;
+            }
+            rivals.push(index);
+            if point.taken == branch.len() {
+                let steps = std::iter::successors(nodes[index].parent, |it| nodes[it.0].parent);
+                let mut path: Path = steps.map(|(_, step)| step).collect();
+                path.reverse();
+                limit = limit.min(4 * nodes.len() + EXTRA_NODES);
+                let needs_nothing = used.is_clear();
+                ways.push((used, path));
+                if needs_nothing || ways.len() == MAX_WAYS {
+                    return Ok(());
+                }
+                continue;
+            }
+            if nodes.len() > limit {
+                return Err(Exhausted);
+            }
+
+            let own = (!point.is_in_new_unit).then(|| (branch[point.taken], None));
+            let new = self.new_steps.iter().enumerate().map(|(number, &step)| (step, Some(number)));
+            for (step, number) in own.into_iter().chain(new.filter(|it| {
+                self.may_insert(it.0, point, branch, room)
+                    && self.may_help(it.0, point, &influential)
+            })) {
+                let role = self.role(step);
+                let opens_unit = number.is_some() && role == Role::Input;
+                let next = Point {
+                    taken: point.taken + usize::from(number.is_none()),
+                    phase: point.phase.after(role),
+                    is_in_new_unit: opens_unit || point.is_in_new_unit && role != Role::Output,
+                    ..point
+                };
+                let mut used = used.clone();
+                used.extend(number);
+                for reached in runner.moves(Some(step), point.state, budget)?.iter() {
+                    match number {
+                        Some(_) => queue.push_back(nodes.len()),
+                        None => queue.push_front(nodes.len()),
+                    }
+                    let point = Point { state: reached.state, ..next };
+                    nodes.push(Node { point, used: used.clone(), parent: Some((index, step)) });
+                }
+            }
+        }
+    }
+
+    /// For each variable, whether its value can decide if some later step runs.
+    fn influential_variables(&self) -> Vec<bool> {
+        let system = &self.stage.system;
+        let guards = system.events.iter().flat_map(|event| &event.guards).map(|it| &it.predicate);
+        let fixed = self.stage.steps.iter().flat_map(|step| &step.fixed).map(|it| &it.1);
+        let actions = || system.events.iter().flat_map(|event| &event.actions);
+        // An action that can fail stops its event as a guard does.
+        let can_fail = |it: &&Action| {
+            matches!(it.effect, Effect::SuchThat(_)) || it.terms().iter().any(|it| it.is_partial)
+        };
+        let mut pending: Vec<_> =
+            guards.chain(fixed).chain(actions().filter(can_fail).flat_map(Action::terms)).collect();
+        let mut influential = vec![false; system.variable_count];
+        while let Some(term) = pending.pop() {
+            for variable in system.variables_in(term) {
+                if !std::mem::replace(&mut influential[variable], true) {
+                    pending.extend(
+                        actions()
+                            .filter(|it| it.targets.contains(&variable))
+                            .flat_map(Action::terms),
+                    );
+                }
+            }
+        }
+        influential
+    }
+
+    /// An event that changes nothing that a guard depends on is only good for filling a new unit.
+    fn may_help(&self, step: usize, point: Point, influential: &[bool]) -> bool {
+        let event = &self.stage.system.events[self.stage.steps[step].event];
+        self.role(step) != Role::Internal
+            || point.is_in_new_unit && point.phase == Phase::AfterInput
+            || event.targets().any(|target| influential[target])
+    }
+
+    fn may_insert(&self, step: usize, point: Point, branch: &[usize], room: Room) -> bool {
+        match (self.role(step), point.phase) {
+            (Role::Input, phase) => phase == Phase::Between,
+            (Role::Output, phase) => point.is_in_new_unit && phase == Phase::Inside,
+            (Role::Internal, Phase::Between) => {
+                let would_precede_first_input =
+                    point.taken == 0 && self.role(branch[0]) == Role::Input;
+                room == Room::AlsoBetweenUnits && !would_precede_first_input
+            }
+            (Role::Internal, _) => true,
+        }
+    }
+}

@@ -1,0 +1,19 @@
+//! Results in words: diagnostics, lenses and actions.
+
+mod actions;
+mod findings;
+mod layout;
+mod machines;
+mod refinement;
+mod scenarios;
+mod wording;
+
+#[cfg(test)]
+mod tests;
+
+pub use actions::actions;
+pub use findings::{Finding, Findings};
+pub use machines::{check_machines, machine_lenses};
+pub use refinement::Refinement;
+pub use scenarios::{check_scenarios, scenario_lenses};
+pub use wording::{bounds_data, bounds_phrase, summary};

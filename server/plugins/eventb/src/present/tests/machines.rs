@@ -1,0 +1,177 @@
+use super::{check, fixture};
+
+const LIFT: &str = "//- lift.eventb
+context Building constants top axioms @top top ∈ 1‥2 end
+machine Lift sees Building
+variables floor
+invariants
+  @range floor ∈ 0‥top // a comment
+events
+  event INITIALISATION then @start floor ≔ 0 end
+  event up where @below floor < top then @rise floor ≔ floor + 1 end
+  event down any by where @by by ∈ 1‥floor then @fall floor ≔ floor − by end
+end
+";
+
+fn lift(old: &str, new: &str) -> tacit_engine::testing::Fixture {
+    assert!(LIFT.contains(old));
+    fixture(&LIFT.replace(old, new))
+}
+
+#[test]
+fn a_sound_machine_gets_only_a_lens() {
+    let mut fixture = fixture(LIFT);
+    assert_eq!(fixture.render(), "");
+    assert_eq!(fixture.lenses()[0].title, "5 states, 9 transitions: invariants hold, no deadlock");
+}
+
+#[test]
+fn a_violation_has_the_shortest_trace_and_the_values() {
+    check(
+        lift("floor − by", "floor − by − 1"),
+        "\
+lift.eventb:5: error[invariant-violated]: `Lift` breaks the invariant `range` after 2 events
+Trace: INITIALISATION → up → down(by = 1)
+Values: floor = -1
+Constants: top = 1
+|   @range floor ∈ 0‥top // a comment
+|   ^^^^^^^^^^^^^^^^^^^^",
+    );
+}
+
+#[test]
+fn deadlocks_dead_events_and_false_theorems_are_warnings() {
+    check(
+        lift("1‥floor", "5‥floor"),
+        "\
+lift.eventb:2: warning[deadlock]: `Lift` can reach a state where no event is enabled, after 1 event
+Trace: INITIALISATION → up
+Values: floor = 1
+Constants: top = 1
+| machine Lift sees Building
+|         ^^^^
+lift.eventb:9: warning[dead-event]: `down` is enabled in none of the 5 reachable states
+|   event down any by where @by by ∈ 5‥floor then @fall floor ≔ floor − by end
+|         ^^^^",
+    );
+    assert_eq!(lift("// a comment", "theorem @low floor < 2").codes(), ["theorem-violated"]);
+}
+
+#[test]
+fn a_term_with_no_value_is_marked() {
+    check(lift("floor < top", "{0 ↦ 0}(floor) < top"), "\
+lift.eventb:8: error[ill-defined]: `{0 ↦ 0}(floor)` is ill defined: 1 is outside the function's domain
+Trace: INITIALISATION → up
+Values: floor = 1
+Constants: top = 1
+|   event up where @below {0 ↦ 0}(floor) < top then @rise floor ≔ floor + 1 end
+|                         ^^^^^^^^^^^^^^");
+    assert_eq!(lift("≔ floor + 1", ":∈ 1‥floor").codes(), ["ill-defined"]);
+    assert_eq!(lift("floor + 1", "floor + 2 ^ 70").codes(), ["cannot-evaluate", "undecided"]);
+}
+
+#[test]
+fn an_infinite_machine_is_undecided_and_its_faults_still_show() {
+    let files =
+        LIFT.replace("floor < top", "floor ≥ 0") + "//- tacit.toml\n[budgets]\nanimation = 100000";
+    let mut fixture = fixture(&files);
+    assert_eq!(fixture.codes(), ["invariant-violated", "undecided"]);
+    assert!(fixture.render().contains("the budget ran out\nThe search found "));
+}
+
+#[test]
+fn comments_set_the_bounds() {
+    let open = LIFT.replace("top ∈ 1‥2", "top > 0");
+    assert!(fixture(&open).lenses()[0].title.ends_with("(with the integers -1..3 for top)"));
+    assert!(
+        fixture(&format!("{open}// tacit: integers(0..1)")).lenses()[0]
+            .title
+            .starts_with("2 states")
+    );
+    assert_eq!(fixture(&format!("{open}// tacit: size(FLOORS = 3)")).codes(), ["invalid-setting"]);
+}
+
+#[test]
+fn a_mistake_in_one_machine_costs_no_other() {
+    let broken =
+        "machine Other variables x invariants @t x ∈ ∈ ℕ end\nmachine Child refines Other end\n";
+    let mut fixture = fixture(&(LIFT.replace("floor < top", "floor ≤ top") + broken));
+    assert_eq!(fixture.codes(), ["invariant-violated", "syntax"]);
+    check(
+        lift("floor < top", "flor < top"),
+        "\
+lift.eventb:8: error[unknown-name]: unknown identifier 'flor' in guard predicate
+|   event up where @below flor < top then @rise floor ≔ floor + 1 end
+|                         ^^^^",
+    );
+    check(
+        lift("sees Building", "sees Bilding"),
+        "\
+lift.eventb:2: error[unknown-name]: there is no `Bilding` in this file or beside it
+Did you mean `Building`?
+| machine Lift sees Bilding
+|                   ^^^^^^^",
+    );
+    check(
+        lift("floor < top", "floor < < top"),
+        "\
+lift.eventb:8: error[syntax]: expected an expression
+|   event up where @below floor < < top then @rise floor ≔ floor + 1 end
+|                                 ^",
+    );
+    assert_eq!(lift("floor < top", "floor < TRUE").codes(), ["invalid-model"]);
+    assert_eq!(lift("sees Building", "refines Lift sees Building").codes(), ["invalid-model"]);
+}
+
+#[test]
+fn a_context_may_be_in_a_file_of_its_name() {
+    let (context, machine) = LIFT.split_once('\n').unwrap().1.split_once('\n').unwrap();
+    let mut fixture = fixture(&format!("//- lift.eventb\n{machine}//- Building.bucx\n{context}"));
+    assert_eq!(fixture.render(), "");
+    fixture.edit("Building.bucx", "1‥2", "0‥2");
+    assert_eq!(fixture.codes(), ["deadlock"]);
+    fixture.edit("Building.bucx", "0‥2", "0‥");
+    assert_eq!(fixture.codes(), ["broken-import"]);
+}
+
+#[test]
+fn a_finding_in_xml_is_on_its_formula() {
+    let xml = r#"//- Count.bum
+<org.eventb.core.machineFile version="5">
+<org.eventb.core.variable name="a" org.eventb.core.identifier="n"/>
+<org.eventb.core.invariant name="b" org.eventb.core.label="small" org.eventb.core.predicate="n &lt; 1"/>
+<org.eventb.core.event name="c" org.eventb.core.label="INITIALISATION">
+<org.eventb.core.action name="d" org.eventb.core.label="act1" org.eventb.core.assignment="n ≔ 1"/>
+</org.eventb.core.event>
+<org.eventb.core.event name="e" org.eventb.core.label="idle"/>
+</org.eventb.core.machineFile>"#;
+    for (xml, code, marked) in [
+        (xml.to_owned(), "invariant-violated", "n &lt; 1"),
+        (xml.replace("n ≔ 1", "n ≔ 2 + 1 ÷ 0"), "ill-defined", "1 ÷ 0"),
+        (xml.replace("n ≔ 1", "n ≔ m"), "unknown-name", "n ≔ m"),
+        (xml.replace("n ≔ 1", "n ≔ ≔"), "syntax", "n ≔ ≔"),
+    ] {
+        let mut fixture = fixture(&xml);
+        let found = fixture.diagnostics().into_iter().find(|it| it.code == code).expect(code);
+        assert_eq!(&fixture.text()[found.location.span.range()], marked);
+    }
+}
+
+#[test]
+fn a_prob_export_is_named_as_one() {
+    assert_eq!(
+        fixture("//- a.eventb\npackage(load_event_b_project([])).").codes(),
+        ["prob-export"]
+    );
+    assert_eq!(fixture("//- a.eventb\n// Nothing yet.\n").render(), "");
+}
+
+#[test]
+fn moving_text_explores_nothing_again() {
+    let mut fixture = fixture(LIFT);
+    fixture.diagnostics();
+    fixture.edit("lift.eventb", "machine Lift", "// It goes up.\n\n   machine Lift");
+    assert_eq!(fixture.pending_jobs(), []);
+    fixture.edit("lift.eventb", "floor + 1", "floor + 2");
+    assert_eq!(fixture.pending_jobs().len(), 1);
+}

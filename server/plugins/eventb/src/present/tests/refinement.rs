@@ -1,0 +1,84 @@
+use tacit_engine::Change;
+
+use super::{fixture, hotel};
+
+/// The file that the action makes, which must check cleanly.
+fn refined(mut fixture: tacit_engine::testing::Fixture, machine: &str) -> String {
+    let title = format!("Refine the scenarios to {machine}");
+    let action = fixture.actions_at("model").into_iter().find(|it| it.title == title).unwrap();
+    let Change::Create { text, .. } = action.change else { panic!("it makes no file") };
+    fixture.write("a.scenario", &text);
+    assert_eq!(fixture.render(), "", "{text}");
+    text
+}
+
+const PRINTER: &str = "//- printer.eventb
+machine Abstract variables pages done
+invariants @t pages ∈ 0‥3 ∧ done ∈ BOOL
+events
+  event INITIALISATION then @a pages, done ≔ 0, FALSE end
+  event submit any count where @count count ∈ 1‥3 then @a pages, done ≔ count, FALSE end
+  event print where @job pages > 0 then @a done ≔ TRUE end
+  event jam where @job pages > 0 end
+  event report end
+end
+machine Paged refines Abstract variables pages done fed ticks
+invariants @u fed ∈ 0‥3 ∧ ticks ∈ ℕ
+events
+  event INITIALISATION extends INITIALISATION then @b fed, ticks ≔ 0, 0 end
+  event accept refines submit any colour count where @colour colour ∈ BOOL @count count ∈ 1‥3
+    then @a pages, done, fed ≔ count, FALSE, 0 end
+  event tick then @t ticks ≔ ticks + 1 end
+  event feed where @more fed < pages then @f fed ≔ fed + 1 end
+  event print extends print where @all fed = pages end
+  event never refines print where @no fed > 3 then @a done ≔ TRUE end
+  event report extends report end
+end";
+
+#[test]
+fn loops_run_as_often_as_the_values_need_and_losses_are_reported() {
+    let scenarios = "model Abstract from \"printer.eventb\"\ninputs submit\noutputs report
+Job = submit.3 -> (print |~| jam) -> report!done";
+    let text = refined(fixture(&format!("//- a.scenario\n{scenarios}\n{PRINTER}")), "Paged");
+    assert_eq!(
+        text,
+        "\
+model Paged from \"printer.eventb\"
+inputs accept
+outputs report
+
+Job =
+  accept?colour.3 -> feed -> feed -> feed -> print -> report!done
+
+# `Job` dropped a branch: `never` cannot run after accept.
+# `Job` dropped the branch with `jam`, which no event refines.
+# No scenario uses these new events: `tick`.
+"
+    );
+}
+
+#[test]
+fn a_new_unit_goes_between_units_and_only_where_it_is_needed() {
+    let stay = "Stay = InputForFind -> Find -> OutputForFind ; InputForReserve -> Reserve -> OutputForReserve ;
+        InputForPay -> Pay -> OutputForPay";
+    assert_eq!(
+        refined(hotel(stay), "BookingSystemRefined1"),
+        "\
+model BookingSystemRefined1 from \"booking.eventb\"
+
+Stay =
+  InputForFind -> Find -> OutputForFind ;
+  InputForReserve -> Reserve -> OutputForReserve ;
+  (
+      InputForPay -> Pay
+  |~| InputForCancellation?req -> Cancel -> OutputForCancellation!cancellationCompleted ;
+      InputForPay -> NoPayment
+  ) -> OutputForPay
+"
+    );
+}
+
+#[test]
+fn a_scenario_that_cannot_run_has_no_actions() {
+    assert_eq!(hotel("A = InputForPay -> Pay -> OutputForPay").actions_at("model"), []);
+}

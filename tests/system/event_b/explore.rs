@@ -1,0 +1,142 @@
+use serde_json::{Value, json};
+
+use super::{COUNTER, LAST_LEVEL};
+use crate::support::{Project, Run};
+
+const CONTEXT: &str = r#"<org.eventb.core.contextFile version="3">
+<org.eventb.core.carrierSet name="a" org.eventb.core.identifier="SEATS"/>
+</org.eventb.core.contextFile>"#;
+
+const MACHINE: &str = r#"<org.eventb.core.machineFile version="5">
+<org.eventb.core.seesContext name="a" org.eventb.core.target="Hall"/>
+<org.eventb.core.variable name="b" org.eventb.core.identifier="sold"/>
+<org.eventb.core.invariant name="c" org.eventb.core.label="inv1" org.eventb.core.predicate="sold ⊆ SEATS"/>
+<org.eventb.core.event name="d" org.eventb.core.label="INITIALISATION">
+<org.eventb.core.action name="e" org.eventb.core.label="act1" org.eventb.core.assignment="sold :∈ ℙ(SEATS)"/>
+</org.eventb.core.event>
+<org.eventb.core.event name="f" org.eventb.core.label="idle"/>
+</org.eventb.core.machineFile>"#;
+
+fn explore(project: &Project, arguments: &[&str]) -> Run {
+    project.run(&[&["explore", "--format", "json"], arguments].concat())
+}
+
+fn verdict(run: &Run) -> Value {
+    ["states", "transitions", "complete", "violated", "deadlock"]
+        .map(|key| run.json()[key].take())
+        .into()
+}
+
+#[test]
+fn the_exit_code_tells_the_verdict() {
+    let with = |old, new, more: &[&str]| {
+        let project = Project::new(&[("a.eventb", &COUNTER.replace(old, new))]);
+        let run = explore(&project, &[&["a.eventb"], more].concat());
+        (run.code, verdict(&run))
+    };
+    assert_eq!(with("n < 4", "n < 4", &[]), (0, json!([5, 10, true, [], false])));
+    assert_eq!(with("n < 4", "n < 5", &[]), (1, json!([6, 12, true, ["small"], false])));
+    assert_eq!(
+        with("event reset", "event reset where @low n < 4", &[]),
+        (1, json!([5, 9, true, [], true]))
+    );
+    assert_eq!(
+        with("n < 4", "n < 4", &["--max-states", "3"]),
+        (0, json!([3, 5, false, [], false]))
+    );
+    assert_eq!(with("n < 4", "n < 4", &["--max-states", "3", "--strict"]).0, 1);
+    assert!(with("n < 4", "n < 4", &["--max-states", "5"]).1[2].as_bool().unwrap());
+}
+
+#[test]
+fn an_endless_search_names_the_bounds_that_it_reached() {
+    let endless = COUNTER.replace("0‥4", "ℕ").replace("n < 4", "n ≥ 0");
+    let run = Project::new(&[("a.eventb", &endless)]).run(&[
+        "explore",
+        "a.eventb",
+        "--max-states",
+        "1000",
+    ]);
+    assert!(run.stdout.starts_with("warning[undecided]: `Counter` was not explored to its end"));
+    assert!(run.stdout.contains(
+        "found 1000 states under 1 valuation of the constants, and went 999 events deep"
+    ));
+}
+
+#[test]
+fn rodin_projects_are_read_as_files_and_folders() {
+    let project = Project::new(&[("a hall/Hall.buc", CONTEXT), ("a hall/Sales.bum", MACHINE)]);
+    for model in ["a hall/Sales.bum", "a hall"] {
+        assert_eq!(
+            verdict(&explore(&project, &[model])),
+            json!([4, 8, true, [], false]),
+            "{model}"
+        );
+        let larger = explore(&project, &[model, "--size", "SEATS=5"]).json();
+        assert_eq!(
+            (&larger["states"], &larger["bounds"]["sizes"]),
+            (&json!(32), &json!({ "SEATS": 5 }))
+        );
+        project.write("a.scenario", format!("model Sales from \"{model}\"\nWait = idle -> idel"));
+        assert_eq!(project.check("a.scenario").codes(), ["unknown-name"], "{model}");
+    }
+}
+
+#[test]
+fn a_model_reads_the_same_however_it_is_saved() {
+    let ascii = COUNTER.replace('∈', ":").replace('‥', "..").replace('≔', ":=");
+    let utf16 = format!("\u{feff}{COUNTER}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let project = Project::new(&[]);
+    for bytes in [
+        format!("\u{feff}{}", COUNTER.replace('\n', "\r\n")).into_bytes(),
+        ascii.into_bytes(),
+        utf16,
+    ] {
+        project.write("A.EVENTB", bytes);
+        assert_eq!(explore(&project, &["A.EVENTB"]).json()["transitions"], 10);
+    }
+}
+
+#[test]
+fn what_cannot_be_explored_exits_2_and_says_why() {
+    let project = Project::example("hotel");
+    let with = |formula: String| COUNTER.replace("n + 1", &formula);
+    project.write("export.eventb", "package(load_event_b_project([],[],[],_)).");
+    project.write("broken.eventb", with("n +".into()));
+    project.write("deep.eventb", with(format!("{}n{}", "(".repeat(100_000), ")".repeat(100_000))));
+    project.write("long.eventb", with("n − ".repeat(1_000_000) + "1"));
+    project.write("cycle.eventb", "machine A refines B end machine B refines A end");
+    project.write("text.zip", COUNTER);
+    project.write("empty/notes.txt", "");
+    project.write("twice/a.eventb", "machine A sees C end");
+    for copy in ["twice/b.eventb", "twice/c.eventb"] {
+        project.write(copy, "context C end");
+    }
+    for (arguments, cause) in [
+        (&["booking.eventb"][..], "choose one with --machine"),
+        (&["booking.eventb", "--machine", "Nope"], "has no machine `Nope`"),
+        (&["booking.eventb", "--machine", LAST_LEVEL, "--size", "BEDS=2"], "sees no set `BEDS`"),
+        (&["export.eventb"], "ProB export"),
+        (&["broken.eventb"], "error[syntax]"),
+        (&["deep.eventb"], "error[limit-exceeded]"),
+        (&["long.eventb"], "error[limit-exceeded]"),
+        (&["cycle.eventb", "--machine", "A"], "error[invalid-model]"),
+        (&["text.zip"], "cannot read `text.zip`"),
+        (&["empty"], "no Event-B files"),
+        (&["gone.eventb"], "no such file"),
+        (&["twice/a.eventb"], "could be the one in `b.eventb` or `c.eventb`"),
+    ] {
+        let run = explore(&project, arguments);
+        assert!(run.code == 2 && run.stderr.contains(cause), "{arguments:?}: {}", run.stderr);
+    }
+}
+
+#[test]
+fn formulas_just_within_the_limits_are_evaluated() {
+    let nested = format!("{}n + 1{}", "(".repeat(200), ")".repeat(200));
+    for formula in [nested, format!("n + 1{}", " − 0".repeat(1990))] {
+        let project = Project::new(&[("a.eventb", &COUNTER.replace("n + 1", &formula))]);
+        assert_eq!(explore(&project, &["a.eventb"]).json()["states"], 5);
+        assert_eq!(project.check("a.eventb").codes(), [""; 0]);
+    }
+}
