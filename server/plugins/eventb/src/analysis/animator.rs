@@ -50,7 +50,6 @@ pub struct Animator {
     /// Those not yet taken, each once.
     pub(super) faults: Vec<Fault>,
     pub(super) vm: Vm,
-    integers: (i64, i64),
     state: Vec<Half>,
     next: Vec<Half>,
 }
@@ -93,7 +92,6 @@ impl Animator {
             valuations: Vec::new(),
             faults: Vec::new(),
             vm: Vm::new(system, &sizes, bounds.integers, limits.bytes),
-            integers: bounds.integers,
             state: vec![-1; 1 + system.variable_count],
             next: Vec::new(),
         }
@@ -272,7 +270,7 @@ impl Animator {
 
     pub fn assumptions(&self) -> Assumptions {
         let carriers = self.system.carriers.iter().zip(&self.extents);
-        let open = carriers.filter(|(_, extent)| !extent.is_forced && extent.members.is_empty());
+        let open = carriers.filter(|(_, extent)| !extent.is_forced);
         let names = self.vm.guessed.iter().filter_map(|&slot| {
             let name = &self.solver.symbols[slot].name;
             (slot < self.system.symbols.len()).then(|| name.clone())
@@ -285,7 +283,7 @@ impl Animator {
         }
         Assumptions {
             sizes: open.map(|(carrier, extent)| (carrier.name.clone(), extent.size)).collect(),
-            integers: self.integers,
+            integers: self.vm.integers,
             unbounded,
         }
     }

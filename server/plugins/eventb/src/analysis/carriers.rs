@@ -40,7 +40,15 @@ impl Extent {
         let (mut least, mut most) = (1, usize::MAX);
         for fact in facts() {
             if let Some(members) = enumeration(fact, is_set) {
-                return Self { size: members.len(), members, is_forced: fact.op == Op::Partition };
+                let denials =
+                    facts().filter(|it| it.op == Op::Not).flat_map(|it| it.args[0].equations());
+                let unequal = denials.filter_map(|(a, b)| a.slot().zip(b.slot()));
+                let unequal: BTreeSet<_> = unequal
+                    .filter(|(a, b)| a != b && members.contains(a) && members.contains(b))
+                    .collect();
+                let size = members.len();
+                let is_forced = fact.op == Op::Partition || unequal.len() == size * (size - 1);
+                return Self { size, members, is_forced };
             }
             match (fact.op, &fact.args[..]) {
                 (Op::Partition, [whole, parts @ ..]) if is_set(whole) => {

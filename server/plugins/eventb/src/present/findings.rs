@@ -91,11 +91,7 @@ impl<'a> Findings<'a> {
             ));
         }
         for event in found.dead_events.iter().map(|&index| &system.events[index]) {
-            let message = format!(
-                "`{}` is enabled in none of the {}",
-                event.name,
-                count(found.states, "reachable state")
-            );
+            let message = format!("`{}` is not enabled in any reachable state", event.name);
             let mut finding = self.finding(codes::DEAD_EVENT, event.site, message);
             finding.data["event"] = json!(event.name);
             conclusions.push(finding);
@@ -105,6 +101,11 @@ impl<'a> Findings<'a> {
                 "`{}` depends on integers that were not tried\nBound its quantified names.",
                 clause.label
             );
+            conclusions.push(undecided(clause.site, message));
+        }
+        for clause in found.open_theorems.iter().map(|&index| &system.invariants[index].clause) {
+            let message =
+                format!("the theorem `{}` ranges over too many values to check", clause.label);
             conclusions.push(undecided(clause.site, message));
         }
         let reason = match found.limit {

@@ -154,6 +154,9 @@ fn infeasible(
         );
     }
     message += &bounds_line(&found.assumptions);
+    if !found.assumptions.unbounded.is_empty() {
+        message += "\nIf it needs other integers, fix them with `.` or add a line such as `integers 0..100`.";
+    }
 
     let span = step.map_or(scenario.name.span, |step| suite.mentions[step].name.span);
     let diagnostic = Diagnostic::new(codes::SCENARIO_INFEASIBLE, bound.file.at(span), message)

@@ -37,8 +37,9 @@ impl Job for Load {
         1
     }
 
-    fn run(&self, _: &mut Budget) -> Project {
-        Project::load(&self.0)
+    fn run(&self, budget: &mut Budget) -> Project {
+        // Parsing cannot be stopped, but one that was cancelled while it waited need not start.
+        budget.spend(1).map(|()| Project::load(&self.0)).unwrap_or_default()
     }
 
     fn bytes(project: &Project) -> usize {
@@ -87,9 +88,7 @@ impl<'db> Loaded<'db> {
         let glances: Vec<_> =
             systems.iter().map(|system| explore(system, full.min(GLANCE))).collect();
         let results = systems.iter().zip(glances).map(|(system, glance)| match glance? {
-            glance if glance.limit.is_none() && glance.unsatisfiable.is_none() => {
-                Some((glance, true))
-            }
+            glance if glance.is_beyond_doubt() => Some((glance, true)),
             glance => Some(explore(system, full).map_or((glance, false), |last| (last, true))),
         });
         results.collect()

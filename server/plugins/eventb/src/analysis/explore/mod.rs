@@ -37,6 +37,8 @@ pub struct Exploration {
     pub violations: Vec<(usize, Witness)>,
     /// The invariants that came out false, but only because some integers were left out.
     pub doubts: Vec<usize>,
+    /// The theorems that could not be checked everywhere. The search does not rest on them.
+    pub open_theorems: Vec<usize>,
     pub deadlock: Option<Witness>,
     /// One in an axiom has no witness.
     pub mishaps: Vec<(Mishap, Option<Witness>)>,
@@ -57,6 +59,15 @@ pub enum Limit {
 }
 
 impl Exploration {
+    /// Whether a larger budget would change nothing.
+    pub fn is_beyond_doubt(&self) -> bool {
+        let was_probed = self.deadlock.is_some() && !self.assumptions.unbounded.is_empty();
+        self.limit.is_none()
+            && self.unsatisfiable.is_none()
+            && self.open_theorems.is_empty()
+            && !was_probed
+    }
+
     /// Whether every state within the assumptions was reached and checked.
     pub fn is_complete(&self) -> bool {
         let is_evaluated = self.mishaps.iter().all(|(mishap, _)| mishap.trouble.is_ill_defined());

@@ -15,6 +15,12 @@ use crate::analysis::vm::{Address, Fault, Half};
 use crate::model::{Site, Term, Trouble};
 
 pub(super) const NO_PARENT: u32 = u32::MAX;
+/// A theorem is given up once one state takes this fraction of the budget.
+const THEOREM_SHARE: u64 = 256;
+/// How far past the usual integers, and on what fraction of the budget, a way out of a deadlock
+/// is looked for.
+const PROBE_REACH: i64 = 1000;
+const PROBE_SHARE: u64 = 64;
 const PROGRESS_INTERVAL: usize = 1 << 10;
 
 pub(super) struct Search {
@@ -159,14 +165,27 @@ impl Search {
         let mut is_sound = true;
         for index in 0..self.invariants.len() {
             let invariant = &mut self.invariants[index];
-            if invariant.holds.is_none() || invariant.reads & changed != 0 {
+            let is_known = invariant.holds.is_some() && invariant.reads & changed == 0;
+            if !is_known && !(invariant.is_theorem && invariant.is_doubted) {
                 self.animator.vm.has_guessed = false;
-                invariant.holds =
-                    self.animator.evaluate(invariant.start, budget)?.map(|it| it != 0);
+                let mut evaluate =
+                    |budget: &mut Budget| self.animator.evaluate(invariant.start, budget);
+                let value = match invariant.is_theorem {
+                    true => budget.with_share(THEOREM_SHARE, evaluate).unwrap_or(None),
+                    false => evaluate(budget)?,
+                };
+                invariant.holds = value.map(|it| it != 0);
+                let faults = &mut self.animator.faults;
                 match invariant.holds {
                     Some(true) => continue,
                     Some(false) if self.animator.vm.has_guessed => invariant.is_doubted = true,
                     Some(false) => invariant.violation = invariant.violation.or(Some(number)),
+                    None if invariant.is_theorem
+                        && faults.iter().all(|it| !it.trouble.is_ill_defined()) =>
+                    {
+                        faults.clear();
+                        invariant.is_doubted = true;
+                    }
                     None => self.keep_faults(Place::State(number), is_sound),
                 }
             }
@@ -202,26 +221,37 @@ impl Search {
             event.was_disabled =
                 !has_fired && !self.animator.vm.has_guessed && self.animator.faults.is_empty();
         }
-        if self.found.transitions == before && self.animator.faults.is_empty() {
-            if has_guessed && self.is_live_beyond_windows(budget)? {
+        if self.found.transitions == before
+            && self.animator.faults.is_empty()
+            && self.deadlock.is_none()
+        {
+            if has_guessed && self.is_live_beyond_windows(budget) {
                 self.found.is_cut_short = true;
             } else {
-                self.deadlock.get_or_insert(number);
+                self.deadlock = Some(number);
             }
         }
         Ok(())
     }
 
-    /// Whether some event could fire with integers just past the bounds in its guard.
-    fn is_live_beyond_windows(&mut self, budget: &mut Budget) -> Result<bool, Exhausted> {
+    /// Whether some event could fire with integers just past the bounds in its guard, or else with
+    /// many more of them.
+    fn is_live_beyond_windows(&mut self, budget: &mut Budget) -> bool {
+        let usual @ (min, max) = self.animator.vm.integers;
+        let wide = (min.saturating_sub(PROBE_REACH), max.saturating_add(PROBE_REACH));
         self.animator.vm.is_probing = true;
-        let mut stop = |_: &[_], _: &[_]| ControlFlow::Break(());
-        let mut flows =
-            self.events.iter().map(|it| self.animator.fire(&it.routine, budget, &mut stop));
-        let first = flows.find(|flow| *flow != Ok(ControlFlow::Continue(())));
-        self.animator.vm.is_probing = false;
+        let is_live = [usual, wide].into_iter().any(|integers| {
+            self.animator.vm.integers = integers;
+            self.events.iter().any(|event| {
+                let mut stop = |_: &[_], _: &[_]| ControlFlow::Break(());
+                let fire =
+                    |budget: &mut Budget| self.animator.fire(&event.routine, budget, &mut stop);
+                budget.with_share(PROBE_SHARE, fire) == Ok(ControlFlow::Break(()))
+            })
+        });
+        (self.animator.vm.is_probing, self.animator.vm.integers) = (false, usual);
         self.animator.faults.clear();
-        Ok(first.transpose()?.is_some())
+        is_live
     }
 
     /// How many states there may be, and what limits them.
@@ -259,6 +289,9 @@ impl Search {
             match self.invariants[index] {
                 CompiledInvariant { violation: Some(state), .. } => {
                     found.violations.push((index, self.witness(state)));
+                }
+                CompiledInvariant { is_doubted: true, is_theorem: true, .. } => {
+                    found.open_theorems.push(index)
                 }
                 CompiledInvariant { is_doubted: true, .. } => found.doubts.push(index),
                 _ => {}

@@ -111,6 +111,9 @@ fn guards_and_actions_give_values_beyond_the_usual_integers() {
 fn what_rests_on_integers_left_out_is_no_fault() {
     let found = with_events("event grow any p where @p p > x then @x x ≔ p end");
     assert!(found.deadlock.is_none() && found.is_cut_short && !found.is_complete());
+    let found = with_events("event half any p where @p 2 ∗ p = 100 end");
+    assert!(found.deadlock.is_none() && found.dead_events.is_empty() && !found.is_complete());
+    assert!(with_events("event half any p where @p 2 ∗ p = 101 end").deadlock.is_some());
     let found = with_context("", "∃x·x ∗ x = 49");
     assert!(found.violations.is_empty() && found.doubts == [0] && !found.is_complete());
 }

@@ -161,13 +161,14 @@ pub struct Vm {
     pub has_guessed: bool,
     /// The unknowns of those searches.
     pub guessed: BTreeSet<Slot>,
+    /// Those that a window tries.
+    pub integers: (Word, Word),
     /// Makes every window slide.
     pub is_probing: bool,
     pub max_bytes: usize,
 
     constant_count: usize,
     sizes: Vec<usize>,
-    integers: (Word, Word),
     code: Vec<Instruction>,
     origins: Vec<Origin>,
     operators: Vec<Op>,

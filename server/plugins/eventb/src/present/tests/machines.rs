@@ -50,11 +50,30 @@ Values: floor = 1
 Constants: top = 1
 | machine Lift sees Building
 |         ^^^^
-lift.eventb:9: warning[dead-event]: `down` is enabled in none of the 5 reachable states
+lift.eventb:9: warning[dead-event]: `down` is not enabled in any reachable state
 |   event down any by where @by by ∈ 5‥floor then @fall floor ≔ floor − by end
 |         ^^^^",
     );
     assert_eq!(lift("// a comment", "theorem @low floor < 2").codes(), ["theorem-violated"]);
+}
+
+#[test]
+fn a_theorem_that_is_too_hard_leaves_the_search_complete() {
+    for theorem in ["∀f·f ∈ ℕ → ℕ ⇒ f(floor) ≥ 0", "∀s·s ⊆ 1‥50 ⇒ card(s) + floor ≥ 0"]
+    {
+        let mut fixture = lift("// a comment", &format!("theorem @hard {theorem}"));
+        assert_eq!(fixture.codes(), ["undecided"]);
+        assert!(fixture.lenses()[0].title.ends_with("invariants hold, no deadlock"));
+    }
+}
+
+#[test]
+fn a_variable_that_starts_anywhere_is_pointed_out() {
+    let text = "//- a.eventb\nmachine M variables a b invariants @t a ∈ BOOL ∧ b ∈ BOOL
+        events event INITIALISATION then @a a ≔ TRUE end event idle end end";
+    assert!(
+        fixture(text).render().contains("[incomplete-model]: INITIALISATION does not assign `b`")
+    );
 }
 
 #[test]

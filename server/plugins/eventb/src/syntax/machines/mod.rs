@@ -243,6 +243,28 @@ impl Project {
             self.trim(&mut place);
             self.problems.push(Problem { code, place, message: found.message });
         }
+        for component in components.values().filter(|it| it.error.is_none()) {
+            let Some(machine) = checked.machines.get(&component.name) else { continue };
+            let events = machine.record.events.iter();
+            // The checker makes up an action for them, which has no text.
+            let made_up = events
+                .flat_map(|it| it.own_actions())
+                .filter_map(|it| it.typed.as_ref())
+                .filter(|it| it.span().is_none());
+            let names = made_up
+                .flat_map(|it| it.assigned_identifiers())
+                .flat_map(|it| it.free_identifiers());
+            let names = tacit_engine::wording::list(names.map(|name| format!("`{name}`")), "or");
+            if !names.is_empty() {
+                let message =
+                    format!("INITIALISATION does not assign {names}, so every value is tried");
+                self.problems.push(Problem {
+                    code: codes::INCOMPLETE_MODEL,
+                    place: component.place,
+                    message,
+                });
+            }
+        }
         let first_error = self.problems.iter().rposition(Problem::is_error);
         for component in components.values_mut().filter(|it| it.is_machine) {
             if !checked.machines.contains_key(&component.name) {

@@ -1,0 +1,2 @@
+-- Rodin's files are XML.
+vim.cmd.runtime("syntax/xml.vim")
