@@ -5,6 +5,7 @@
 mod charts;
 mod command_line;
 mod corpus;
+mod event_b;
 mod logs;
 mod manual;
 mod protocol;
