@@ -13,6 +13,7 @@ mod db;
 mod diagnostic;
 mod file;
 mod host;
+pub mod ide;
 pub mod jobs;
 mod lines;
 mod listing;

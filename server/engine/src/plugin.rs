@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use crate::command::Outcome;
+use crate::ide::Editing;
 use crate::jobs::Jobs;
 use crate::syntax::Grammar;
 use crate::{Action, BudgetSetting, Code, Db, Diagnostic, File, Host, Lens, OptionSetting, Span};
@@ -47,6 +48,10 @@ pub trait Plugin: Sync {
 
     fn lenses(&self, _db: &dyn Db, _file: File, _jobs: &mut Jobs) -> Vec<Lens> {
         Vec::new()
+    }
+
+    fn editing(&self) -> Option<&'static dyn Editing> {
+        None
     }
 
     /// Subcommands that the plugin adds to the command line.

@@ -16,6 +16,7 @@ use tower_lsp_server::{Client, LanguageServer};
 
 use crate::capabilities::{ClientFeatures, RUN_LENS};
 use crate::documents::path_of;
+use crate::features::{self, Subject};
 use crate::framing::Output;
 use crate::outbox::Outbox;
 use crate::requests::{Reply, Request};
@@ -26,6 +27,7 @@ pub(crate) struct Backend {
     client: Client,
     output: Output,
     events: OnceLock<Sender<Event>>,
+    registrations: OnceLock<Vec<Registration>>,
     was_shut_down: Arc<AtomicBool>,
 }
 
@@ -36,7 +38,14 @@ impl Backend {
         output: Output,
         was_shut_down: Arc<AtomicBool>,
     ) -> Self {
-        Self { plugins, client, output, events: OnceLock::new(), was_shut_down }
+        Self {
+            plugins,
+            client,
+            output,
+            events: OnceLock::new(),
+            registrations: OnceLock::new(),
+            was_shut_down,
+        }
     }
 
     fn queue(&self, event: Event) {
@@ -56,6 +65,22 @@ impl Backend {
         self.queue(Event::Asked(Box::new(request(reply))));
         answer.await.unwrap_or_else(|_| Err(Error::internal_error()))
     }
+
+    async fn about<T: Send + 'static>(
+        &self,
+        document: TextDocumentIdentifier,
+        answer: impl FnOnce(Subject<'_>) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        self.ask(|reply| Request::immediate(document.uri, answer, reply)).await
+    }
+
+    async fn at<T: Send + 'static>(
+        &self,
+        TextDocumentPositionParams { text_document, position }: TextDocumentPositionParams,
+        answer: impl FnOnce(Subject<'_>, Position) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        self.about(text_document, move |subject| answer(subject, position)).await
+    }
 }
 
 impl LanguageServer for Backend {
@@ -65,6 +90,8 @@ impl LanguageServer for Backend {
         let events = session::start(self.plugins, features, outbox);
         self.events.set(events.map_err(|_| Error::internal_error())?).ok();
 
+        self.registrations.set(features::registrations(self.plugins, &params.capabilities)).ok();
+
         #[expect(deprecated, reason = "clients without workspace folders send only this")]
         let root = params.root_uri;
         match params.workspace_folders {
@@ -73,10 +100,19 @@ impl LanguageServer for Backend {
         }
         let version = Some(env!("CARGO_PKG_VERSION").to_owned());
         Ok(InitializeResult {
-            capabilities: features.server_capabilities(),
+            capabilities: features::with_static_offers(
+                features.server_capabilities(),
+                &params.capabilities,
+            ),
             server_info: Some(ServerInfo { name: "tacit".to_owned(), version }),
             ..Default::default()
         })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        if let Some(registrations) = self.registrations.get().filter(|all| !all.is_empty()) {
+            self.client.register_capability(registrations.clone()).await.ok();
+        }
     }
 
     async fn shutdown(&self) -> Result<()> {
@@ -111,6 +147,84 @@ impl LanguageServer for Backend {
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
         self.ask(|reply| Request::lenses(params.text_document.uri, reply)).await.map(Some)
+    }
+
+    async fn goto_definition(
+        &self,
+        params: GotoDefinitionParams,
+    ) -> Result<Option<GotoDefinitionResponse>> {
+        self.at(params.text_document_position_params, features::definitions).await
+    }
+
+    async fn references(&self, params: ReferenceParams) -> Result<Option<Vec<Location>>> {
+        self.at(params.text_document_position, move |it, at| {
+            features::references(it, at, params.context)
+        })
+        .await
+    }
+
+    async fn document_highlight(
+        &self,
+        params: DocumentHighlightParams,
+    ) -> Result<Option<Vec<DocumentHighlight>>> {
+        self.at(params.text_document_position_params, features::highlights).await
+    }
+
+    async fn prepare_rename(
+        &self,
+        params: TextDocumentPositionParams,
+    ) -> Result<Option<PrepareRenameResponse>> {
+        self.at(params, features::renamable).await
+    }
+
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        self.at(params.text_document_position, move |it, at| {
+            features::rename(it, at, &params.new_name)
+        })
+        .await?
+        .transpose()
+    }
+
+    async fn completion(&self, params: CompletionParams) -> Result<Option<CompletionResponse>> {
+        self.at(params.text_document_position, features::completions).await
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        self.at(params.text_document_position_params, features::hover).await
+    }
+
+    async fn document_symbol(
+        &self,
+        params: DocumentSymbolParams,
+    ) -> Result<Option<DocumentSymbolResponse>> {
+        self.about(params.text_document, features::outline).await
+    }
+
+    async fn document_link(&self, params: DocumentLinkParams) -> Result<Option<Vec<DocumentLink>>> {
+        self.about(params.text_document, features::links).await
+    }
+
+    async fn folding_range(&self, params: FoldingRangeParams) -> Result<Option<Vec<FoldingRange>>> {
+        self.about(params.text_document, features::folds).await
+    }
+
+    async fn selection_range(
+        &self,
+        params: SelectionRangeParams,
+    ) -> Result<Option<Vec<SelectionRange>>> {
+        self.about(params.text_document, move |it| features::selections(it, &params.positions))
+            .await
+    }
+
+    async fn semantic_tokens_full(
+        &self,
+        params: SemanticTokensParams,
+    ) -> Result<Option<SemanticTokensResult>> {
+        self.about(params.text_document, features::tokens).await
+    }
+
+    async fn formatting(&self, params: DocumentFormattingParams) -> Result<Option<Vec<TextEdit>>> {
+        self.about(params.text_document, features::formatting).await
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {

@@ -11,6 +11,7 @@ pub(crate) struct ClientFeatures {
     pub(crate) unit: Unit,
     pub(crate) has_versioned_edits: bool,
     pub(crate) creates_files: bool,
+    pub(crate) expands_snippets: bool,
     pub(crate) refreshes_lenses: bool,
     pub(crate) shows_progress: bool,
 }
@@ -23,7 +24,12 @@ impl ClientFeatures {
         let edits = workspace.and_then(|workspace| workspace.workspace_edit.as_ref());
         let operations = edits.and_then(|edits| edits.resource_operations.as_ref());
         let lenses = workspace.and_then(|workspace| workspace.code_lens.as_ref());
+        let completion = client
+            .text_document
+            .as_ref()
+            .and_then(|all| all.completion.as_ref()?.completion_item.as_ref());
         Self {
+            expands_snippets: completion.and_then(|item| item.snippet_support) == Some(true),
             unit: if has_utf8 { Unit::Utf8 } else { Unit::Utf16 },
             has_versioned_edits: edits.and_then(|edits| edits.document_changes) == Some(true),
             creates_files: operations

@@ -6,6 +6,7 @@
 mod backend;
 mod capabilities;
 mod documents;
+mod features;
 mod framing;
 mod outbox;
 mod publish;

@@ -9,6 +9,7 @@ use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::*;
 
 use crate::documents::Document;
+use crate::features::Subject;
 use crate::outbox::Outbox;
 use crate::to_proto::Converter;
 
@@ -26,7 +27,11 @@ enum Question {
     Actions(ActionsQuestion, Reply<CodeActionResponse>),
     Lenses(Reply<Vec<CodeLens>>),
     LensEdit(String, Reply<Option<WorkspaceEdit>>),
+    /// It waits for nothing, and replies by itself. The document may not be open.
+    Immediate(Box<Answerer>),
 }
+
+type Answerer = dyn FnOnce(Option<Subject<'_>>) + Send;
 
 struct ActionsQuestion {
     range: Range,
@@ -51,6 +56,15 @@ impl Request {
         Self { uri, question: Question::LensEdit(title, reply) }
     }
 
+    pub(crate) fn immediate<T: Send + 'static>(
+        uri: Uri,
+        answer: impl FnOnce(Subject<'_>) -> Option<T> + Send + 'static,
+        reply: Reply<Option<T>>,
+    ) -> Self {
+        let answer = |subject: Option<Subject<'_>>| _ = reply.send(Ok(subject.and_then(answer)));
+        Self { uri, question: Question::Immediate(Box::new(answer)) }
+    }
+
     /// When it must be answered even if no job has finished.
     pub(crate) fn deadline(&self) -> Option<Instant> {
         match &self.question {
@@ -64,16 +78,18 @@ impl Request {
             Question::Actions(_, reply) => reply.is_closed(),
             Question::Lenses(reply) => reply.is_closed(),
             Question::LensEdit(_, reply) => reply.is_closed(),
+            Question::Immediate(_) => false,
         }
     }
 
     pub(crate) fn wants_assistance_with(&self, document: &Document) -> bool {
-        self.uri == document.uri
-            && !matches!(&self.question, Question::Actions(question, _) if !question.wants(&CodeActionKind::REFACTOR))
+        let wants_refactorings = matches!(&self.question, Question::Actions(question, _) if question.wants(&CodeActionKind::REFACTOR));
+        self.is_about_lenses_of(document) || self.uri == document.uri && wants_refactorings
     }
 
     fn is_about_lenses_of(&self, document: &Document) -> bool {
-        self.uri == document.uri && !matches!(self.question, Question::Actions(..))
+        self.uri == document.uri
+            && matches!(self.question, Question::Lenses(_) | Question::LensEdit(..))
     }
 }
 
@@ -137,6 +153,10 @@ pub(crate) fn answer(
                     Some(answer) => send(reply, answer),
                     None => Some(Question::Actions(question, reply)),
                 }
+            }
+            (Question::Immediate(answer), _) => {
+                answer(open.map(|(document, _)| Subject { converter, file: document.file }));
+                None
             }
             (Question::Lenses(reply), Some(lenses)) => {
                 let convert = |lens| Some(converter.lens(open?.0, lens));

@@ -46,7 +46,7 @@ pub(crate) type Uris = FxHashMap<File, Option<Rc<Uri>>>;
 pub(crate) struct Converter<'a> {
     pub(crate) db: &'a dyn Db,
     pub(crate) documents: &'a [Document],
-    features: ClientFeatures,
+    pub(crate) features: ClientFeatures,
 }
 
 impl<'a> Converter<'a> {
@@ -76,7 +76,7 @@ impl<'a> Converter<'a> {
         Span::empty(offset(range.start)).cover(Span::empty(offset(range.end)))
     }
 
-    fn range(self, file: File, span: Span) -> Range {
+    pub(crate) fn range(self, file: File, span: Span) -> Range {
         let index = line_index(self.db, file);
         let position = |offset| {
             let LineColumn { line, column } = index.position(offset, self.features.unit);
@@ -140,28 +140,39 @@ impl<'a> Converter<'a> {
     }
 
     pub(crate) fn edit(self, change: &Change) -> Option<WorkspaceEdit> {
-        let document_changes = match change {
-            Change::Edit { file, edits } => {
-                let convert = |edit: &engine::TextEdit| {
-                    TextEdit::new(self.range(*file, edit.span), edit.text.clone())
-                };
-                let (uri, edits) = (self.uri(*file)?, edits.iter().map(convert).collect());
-                if !self.features.has_versioned_edits {
-                    return Some(WorkspaceEdit::new([(uri, edits)].into()));
-                }
-                DocumentChanges::Edits(vec![document_edit(uri, self.version(*file), edits)])
-            }
-            Change::Create { path, text } => {
-                let uri = Uri::from_file_path(path).filter(|_| self.features.creates_files)?;
-                let create = CreateFile { uri: uri.clone(), options: None, annotation_id: None };
-                let fill = TextEdit::new(Range::default(), text.clone());
-                DocumentChanges::Operations(vec![
-                    DocumentChangeOperation::Op(ResourceOp::Create(create)),
-                    DocumentChangeOperation::Edit(document_edit(uri, None, vec![fill])),
-                ])
-            }
+        let (path, text) = match change {
+            Change::Edit { file, edits } => return self.edits([(*file, &edits[..])]),
+            Change::Create { path, text } => (path, text),
         };
-        Some(WorkspaceEdit { document_changes: Some(document_changes), ..Default::default() })
+        let uri = Uri::from_file_path(path).filter(|_| self.features.creates_files)?;
+        let create = CreateFile { uri: uri.clone(), options: None, annotation_id: None };
+        let fill = TextEdit::new(Range::default(), text.clone());
+        let changes = DocumentChanges::Operations(vec![
+            DocumentChangeOperation::Op(ResourceOp::Create(create)),
+            DocumentChangeOperation::Edit(document_edit(uri, None, vec![fill])),
+        ]);
+        Some(WorkspaceEdit { document_changes: Some(changes), ..Default::default() })
+    }
+
+    pub(crate) fn edits<'b>(
+        self,
+        all: impl IntoIterator<Item = (File, &'b [engine::TextEdit])>,
+    ) -> Option<WorkspaceEdit> {
+        let convert = |(file, edits): (File, &[engine::TextEdit])| {
+            let edits = edits
+                .iter()
+                .map(|edit| TextEdit::new(self.range(file, edit.span), edit.text.clone()));
+            Some((self.uri(file)?, self.version(file), edits.collect()))
+        };
+        let all = all.into_iter().map(convert).collect::<Option<Vec<_>>>()?.into_iter();
+        if !self.features.has_versioned_edits {
+            return Some(WorkspaceEdit::new(all.map(|(uri, _, edits)| (uri, edits)).collect()));
+        }
+        let changes = all.map(|(uri, version, edits)| document_edit(uri, version, edits)).collect();
+        Some(WorkspaceEdit {
+            document_changes: Some(DocumentChanges::Edits(changes)),
+            ..Default::default()
+        })
     }
 
     /// A lens names its action instead of carrying the edit, since it stays on screen while the

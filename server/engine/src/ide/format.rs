@@ -1,0 +1,79 @@
+//! A formatter for languages of tokens and braces. It sets spacing and indentation, and leaves it to
+//! the writer where lines break.
+
+use tree_sitter::{Node, Tree};
+
+const INDENT: &str = "  ";
+
+/// Whether a space goes between two tokens on one line.
+pub type Spacing = fn(Node<'_>, Node<'_>) -> bool;
+
+/// `None` if the tree has an error. A line that goes on with a `statements` node is indented.
+pub fn format_tree(
+    tree: &Tree,
+    text: &str,
+    statements: &[&str],
+    has_space: Spacing,
+) -> Option<String> {
+    if tree.root_node().has_error() {
+        return None;
+    }
+    let (mut formatted, mut depth, mut previous) = (String::new(), 0_usize, None::<Node<'_>>);
+    for (token, statement_start) in tokens(tree, statements) {
+        let own = &text[token.byte_range()];
+        depth = depth.saturating_sub(usize::from(own == "}"));
+        let gap =
+            &text[previous.map_or(token.start_byte(), |it| it.end_byte())..token.start_byte()];
+        match previous
+            .map(|previous| (previous, gap.matches('\n').count().max(gap.matches('\r').count())))
+        {
+            None => {}
+            Some((_, 0)) if token.is_extra() => formatted.push_str("  "),
+            Some((previous, 0)) => formatted.extend(has_space(previous, token).then_some(' ')),
+            Some((previous, breaks)) => {
+                let is_in_braces = &text[previous.byte_range()] == "{" || own == "}";
+                let goes_on = statement_start.is_some_and(|(start, own_depth)| {
+                    start < token.start_byte() && own_depth == depth
+                });
+                formatted.push_str(if breaks > 1 && !is_in_braces { "\n\n" } else { "\n" });
+                formatted.push_str(
+                    &INDENT.repeat(depth + usize::from(goes_on && !matches!(own, "{" | "}"))),
+                );
+            }
+        }
+        formatted.push_str(if token.is_extra() { own.trim_end() } else { own });
+        depth += usize::from(own == "{");
+        previous = Some(token);
+    }
+    formatted.extend(previous.map(|_| '\n'));
+    Some(formatted)
+}
+
+/// Each with the start of its innermost statement, and how many braces that is in.
+fn tokens<'tree>(
+    tree: &'tree Tree,
+    statements: &[&str],
+) -> Vec<(Node<'tree>, Option<(usize, usize)>)> {
+    let (mut cursor, mut tokens, mut open, mut braces) =
+        (tree.walk(), Vec::new(), Vec::<(usize, usize, usize)>::new(), 0_usize);
+    loop {
+        let node = cursor.node();
+        open.truncate(open.partition_point(|&(_, end, _)| end > node.start_byte()));
+        if node.is_named() && statements.contains(&node.kind()) {
+            open.push((node.start_byte(), node.end_byte(), braces));
+        }
+        if cursor.goto_first_child() {
+            continue;
+        }
+        if !node.byte_range().is_empty() {
+            tokens.push((node, open.last().map(|&(start, _, braces)| (start, braces))));
+            braces = (braces + usize::from(node.kind() == "{"))
+                .saturating_sub(usize::from(node.kind() == "}"));
+        }
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                return tokens;
+            }
+        }
+    }
+}
