@@ -18,7 +18,11 @@ await build({
   external: ["vscode"],
   platform: "node",
 });
+await build({ entryPoints: ["preview", "suggestions"].flatMap((name) => [`src/webviews/${name}.ts`, `src/webviews/${name}.css`]), outdir: "dist/webviews", bundle: true });
 await copyFile(server, `dist/${binary}`);
+for (const example of ["cash-machine.tfsm", "payment.xu"]) {
+  await copyFile(resolve(repository, "docs/examples", example), `dist/${example}`);
+}
 const licences = ["LICENSE-MIT", "LICENSE-APACHE"].map((name) => readFile(resolve(repository, name), "utf8"));
 await writeFile("dist/LICENSE.txt", (await Promise.all(licences)).join("\n\n"));
 await createVSIX({

@@ -143,7 +143,113 @@ function tests.a_change_on_disk_reaches_the_spec()
   end)
 end
 
-function tests.every_language_is_highlighted()
+--- Runs a command, and gives the text of the window that it opens.
+local function shown_by(command)
+  local source = vim.api.nvim_get_current_buf()
+  vim.cmd(command)
+  wait_for("a window for " .. command, function()
+    return vim.api.nvim_get_current_buf() ~= source
+  end)
+  local text = table.concat(vim.fn.getline(1, "$"), "\n")
+  vim.cmd("normal q")
+  expect_equal(vim.api.nvim_get_current_buf(), source)
+  return text
+end
+
+function tests.the_picker_inserts_the_suggestion_that_is_chosen()
+  vim.cmd.edit("upload.tfsm")
+  local before, offered = wait_for_coverage_above(0), nil
+  vim.ui.select = function(items, options, on_choice)
+    offered = options.format_item(items[2])
+    on_choice(items[2])
+  end
+  vim.cmd("Tacit suggest")
+  wait_for_coverage_above(before)
+  local statement = assert(offered:match("^ *%+[%d.]+%% → +[%d.]+%%  (.+)"), offered)
+  assert(vim.endswith(vim.fn.getline("$"), ": " .. statement), vim.fn.getline("$"))
+end
+
+function tests.a_warning_is_drawn_and_explained()
+  vim.cmd.edit("boiler/terminate.msc")
+  local found = only_diagnostic(0, "implied-scenario")
+  vim.api.nvim_win_set_cursor(0, { found.lnum + 1, found.col })
+  local diagram = shown_by("Tacit witness")
+  assert(diagram:find("─") and diagram:find("off"), diagram)
+  assert(vim.startswith(shown_by("Tacit explain"), "# implied-scenario"))
+
+  local opened
+  vim.ui.open = function(path)
+    opened = path
+  end
+  vim.cmd("Tacit picture")
+  local svg = table.concat(vim.fn.readfile(wait_for("a picture", function()
+    return opened
+  end)))
+  assert(svg:find("<svg") and svg:find(">off<"), svg)
+end
+
+function tests.a_name_is_followed_renamed_and_formatted_across_files()
+  vim.fn.writefile({ 'machine M  from "names.dot"', "invariant i:go->{x}" }, "names.tfsm")
+  vim.fn.writefile({ "digraph {", '  s -> s [label="go/x"]', "}" }, "names.dot")
+  vim.cmd.edit("names.tfsm")
+  wait_for("a formatter", function()
+    return vim.lsp.get_clients({ bufnr = 0, method = "textDocument/formatting" })[1]
+  end)
+  vim.lsp.buf.format({ timeout_ms = PATIENCE_MS })
+  vim.fn.search("go")
+  vim.lsp.buf.rename("run")
+  wait_for("the new name", function()
+    return vim.deep_equal(vim.fn.getline(1, "$"), { 'machine M from "names.dot"', "invariant i: run -> {x}" })
+  end)
+  vim.lsp.buf.definition()
+  wait_for("the machine", function()
+    return vim.fn.getline(".") == '  s -> s [label="run/x"]'
+  end)
+end
+
+function tests.scenarios_are_checked_against_their_model()
+  vim.cmd.edit("hotel/booking.scenario")
+  vim.api.nvim_buf_set_lines(0, -1, -1, true, { "Early = Paying" })
+  wait_for("an error", function()
+    return vim.diagnostic.get(0, { lnum = vim.fn.line("$") - 1, severity = vim.diagnostic.severity.ERROR })[1]
+  end)
+end
+
+function tests.the_health_check_and_the_help_are_there()
+  vim.cmd("silent checkhealth tacit")
+  local report = wait_for("a report", function()
+    local text = table.concat(vim.fn.getline(1, "$"), "\n")
+    return text:find("tfsm: ") and text
+  end)
+  assert(report:find("OK tacit %d") and not report:find("ERROR"), report)
+  vim.cmd.help(":Tacit")
+  assert(vim.fn.getline("."):find("*:Tacit*", 1, true))
+end
+
+function tests.parsers_are_compiled_and_take_their_queries()
+  for file, captures in pairs({
+    ["cash-machine.tfsm"] = { ["machine Cash"] = "keyword", ["AskPin:"] = "type", ["600"] = "number" },
+    ["boiler/boiler.hmsc"] = { ["chart Reg"] = "keyword", ["start ->"] = "keyword" },
+    ["payment.xu"] = { ["alt bank"] = "keyword", label = "property" },
+    ["hotel/booking.scenario"] = { ["model Book"] = "keyword" },
+  }) do
+    vim.cmd.edit(file)
+    local highlighter = wait_for("a parser", function()
+      return vim.treesitter.highlighter.active[vim.api.nvim_get_current_buf()]
+    end)
+    highlighter.tree:parse(true)
+    for text, capture in pairs(captures) do
+      local line, column = unpack(vim.fn.searchpos("\\V" .. text, "cnw"))
+      expect_equal(vim.iter(vim.treesitter.get_captures_at_pos(0, line - 1, column - 1)):last().capture, capture)
+    end
+    for _, name in ipairs({ "folds", "indents", "injections" }) do
+      assert(vim.treesitter.query.get(highlighter.tree:lang(), name), name)
+    end
+  end
+end
+
+function tests.every_language_is_highlighted_without_a_parser()
+  vim.g.tacit_parsers = false
   for file, groups in pairs({
     ["cash-machine.tfsm"] = { ["machine Cash"] = "Keyword", CashMachine = "Function", ["600"] = "Number" },
     ["boiler/boiler.hmsc"] = { ["chart Reg"] = "Keyword", ['"reg'] = "String", ["# A"] = "Comment" },
@@ -161,6 +267,7 @@ local passed, failed = 0, 0
 for name, test in vim.spairs(tests) do
   local is_ok, problem = pcall(test)
   vim.cmd("%bwipeout!")
+  vim.g.tacit_parsers = nil
   io.stdout:write(("%s ... %s\n"):format(name, is_ok and "ok" or "FAILED\n" .. problem))
   passed, failed = passed + (is_ok and 1 or 0), failed + (is_ok and 0 or 1)
 end

@@ -45,6 +45,17 @@ async function expectColours(page, text) {
   await line(page, text).locator("span > span:not(.mtk1):not([class*=bracket])").first().waitFor();
 }
 
+const webview = (page) => page.frameLocator("iframe.webview.ready").frameLocator("#active-frame");
+const status = (page, text) => page.locator(".statusbar-item", { hasText: text });
+
+const runCommand = (page, title) =>
+  repeatedly(async (briefly) => {
+    await page.keyboard.press("Escape");
+    await page.keyboard.press("F1");
+    await page.locator(".quick-input-box input").fill(`>${title}`, briefly);
+    await page.locator(".quick-input-list .monaco-list-row", { hasText: title }).first().click(briefly);
+  });
+
 describe("a trusted folder", () => {
   let workbench;
   before(async () => (workbench = await Workbench.start({ isTrusted: true })));
@@ -124,6 +135,96 @@ describe("a trusted folder", () => {
     return workbench.withFile("old.msc", "z120", async (page) => {
       await page.locator(".statusbar-item", { hasText: "Z.120" }).waitFor();
       await hoverOverSquiggle(page, "warning", "OUT x", "which does not receive it");
+    });
+  });
+
+  test("the preview follows the cursor and the text, keeps its zoom, and jumps to the source", () => {
+    const machine = workbench.read("cash-machine.tfsm").match(/^# tacit[^]*?^}/m)[0];
+    workbench.write("drawn.tfsm", `invariant pin_is_enough: card, pin, withdraw -> {cash}\n\n${machine}\n`);
+    return workbench.withFile("drawn.tfsm", "preview", async (page) => {
+      await page.setViewportSize({ width: 1500, height: 720 });
+      await squiggleOn(page, "error", "pin_is_enough");
+      await runCommand(page, "Tacit: Show Picture");
+      const [view, chosen] = [webview(page), webview(page).locator("option:checked")];
+      await chosen.filter({ hasText: "pin_is_enough" }).waitFor({ state: "attached" });
+      await page.screenshot({ path: workbench.screenshotPath("counterexample") });
+      const policy = await view.locator("meta[http-equiv=Content-Security-Policy]").getAttribute("content");
+      assert.ok(policy.startsWith("default-src 'none'") && !policy.includes("unsafe"));
+      assert.ok(await view.locator("svg style").evaluate((style) => style.sheet.cssRules.length > 0));
+
+      await view.locator("#in").click();
+      const zoom = await view.locator("#fit").textContent();
+      await line(page, "initial Idle").click();
+      await chosen.filter({ hasNotText: "pin_is_enough" }).waitFor({ state: "attached" });
+      await page.keyboard.press("End");
+      await page.keyboard.insertText('  Menu -> "<b>Out</b>": cancel / eject');
+      await view.locator("svg text", { hasText: "<b>Out</b>" }).waitFor();
+      assert.equal(await view.locator("#fit").textContent(), zoom);
+
+      await view.locator("svg text", { hasText: /^AskPin$/ }).click();
+      await status(page, /Ln 9, Col \d+ \(6 selected\)/).waitFor();
+    });
+  });
+
+  test("the panel inserts a suggestion, and the status item follows", () => {
+    workbench.write("panel.tfsm", 'machine Upload from "upload.dot"\n');
+    return workbench.withFile("panel.tfsm", "suggestions", async (page) => {
+      await status(page, "Coverage 0%").click();
+      await webview(page).locator("button").first().waitFor();
+      const [, , running, statement] = await webview(page).locator("tr").nth(1).locator("td").allTextContents();
+      await webview(page).locator("button:enabled").first().click();
+      await line(page, statement).last().waitFor();
+      await status(page, `Coverage ${running}`).waitFor();
+      await webview(page).locator("h2", { hasText: `Coverage ${running}` }).waitFor();
+    });
+  });
+
+  test("completion offers the possible output first, and a finding links to its page", () => {
+    workbench.write("typed.tfsm", 'machine Upload from "upload.dot"\n\ninvariant a: OPEN, COMMIT -> {}\n');
+    return workbench.withFile("typed.tfsm", "explained", async (page) => {
+      await hoverOverSquiggle(page, "error", "invariant a", "does not hold");
+      await repeatedly(async (briefly) => {
+        await page.keyboard.press("Escape");
+        await line(page, "invariant a").click();
+        for (const key of ["End", "ArrowLeft", "Control+Space"]) await page.keyboard.press(key);
+        await page.locator(".suggest-widget .monaco-list-row.focused", { hasText: "possible here" }).waitFor(briefly);
+      });
+      await page.screenshot({ path: workbench.screenshotPath("completion") });
+      await page.keyboard.press("Escape");
+      await hoverOverSquiggle(page, "error", "invariant a", "does not hold");
+      await page.locator(".monaco-hover a", { hasText: "invariant-violated" }).click();
+      await line(page, "Why it matters").waitFor();
+    });
+  });
+
+  test("a server that dies is started again", () =>
+    workbench.withFile("upload.tfsm", "recovered", async (page) => {
+      await status(page, /Coverage \d/).waitFor();
+      workbench.killLanguageServers();
+      await line(page, "no_empty_commit").click();
+      await page.keyboard.press("Control+End");
+      await page.keyboard.insertText("\ninvariant wrong: OPEN -> {}");
+      await squiggleOn(page, "error", "wrong");
+      await runCommand(page, "Tacit: Restart Server");
+      await runCommand(page, "Tacit: Show Log");
+      await page.locator(".output-view").waitFor();
+      await squiggleOn(page, "error", "wrong");
+    }));
+
+  test("the walkthrough opens an example that is checked", () =>
+    workbench.withFile("upload.dot", "walkthrough", async (page) => {
+      await line(page, "digraph").waitFor();
+      await runCommand(page, "Open Walkthrough");
+      await page.locator(".quick-input-list .monaco-list-row", { hasText: "Get started with Tacit" }).click();
+      await page.locator(".monaco-button", { hasText: "Open an example spec" }).click();
+      await lens(page, /^Coverage/).waitFor();
+    }));
+
+  test("a scenario is checked against its Event-B model", () => {
+    workbench.write("hotel/early.scenario", 'model BookingSystemAbstract from "booking.eventb"\nEarly = InputForPay -> Pay -> OutputForPay\n');
+    return workbench.withFile("hotel/early.scenario", "scenario", async (page) => {
+      await expectColours(page, "model Booking");
+      await squiggleOn(page, "error", "Early");
     });
   });
 

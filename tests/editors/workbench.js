@@ -59,6 +59,16 @@ export class Workbench {
     writeFileSync(join(this.folder, name), text);
   }
 
+  read(name) {
+    return readFileSync(join(this.folder, name), "utf8");
+  }
+
+  /** Only those that this workbench started, which run from its own profile. */
+  killLanguageServers() {
+    const ids = execFileSync("pgrep", ["--full", `^${this.home}/extensions/.*/tacit lsp`], { encoding: "utf8" });
+    for (const id of ids.trim().split("\n")) process.kill(Number(id), "SIGKILL");
+  }
+
   /** Runs `use` on a new window with one file open, and leaves a screenshot in target/screenshots. */
   async withFile(name, screenshot, use) {
     const page = await this.browser.newPage({ viewport: { width: 1200, height: 720 } });

@@ -5,7 +5,9 @@
 mod charts;
 mod command_line;
 mod corpus;
+mod editing;
 mod event_b;
+mod explain;
 mod logs;
 mod manual;
 mod protocol;

@@ -1,6 +1,8 @@
 //! Keeps the manual true.
 
-use tacit_engine::{Host, codes};
+use std::collections::BTreeMap;
+
+use tacit_engine::{Host, Severity, codes};
 
 use crate::support::{Project, repository};
 
@@ -8,18 +10,22 @@ fn page(name: &str) -> String {
     std::fs::read_to_string(repository().join("docs").join(name)).unwrap()
 }
 
+/// With their default levels. Plugins may share one.
+pub fn codes() -> BTreeMap<&'static str, Severity> {
+    let host = Host::new(&[&tacit_timed::Timed, &tacit_charts::Charts, &tacit_eventb::EventB]);
+    codes::all(host.db()).map(|code| (code.name, code.default_severity)).collect()
+}
+
 #[test]
 fn every_code_is_listed_with_its_level() {
-    let (host, page) =
-        (Host::new(&[&tacit_timed::Timed, &tacit_charts::Charts]), page("diagnostics.md"));
-    for code in codes::all(host.db()) {
+    let page = page("diagnostics.md");
+    for (code, level) in codes() {
         assert!(
-            page.contains(&format!("| `{}` | {} |", code.name, code.default_severity.name())),
-            "{}",
-            code.name
+            page.contains(&format!("| [`{code}`](codes/{code}.md) | {} |", level.name())),
+            "{code}"
         );
     }
-    assert_eq!(page.matches("\n| `").count(), codes::all(host.db()).count());
+    assert_eq!(page.matches("\n| [`").count(), codes().len());
 }
 
 #[test]

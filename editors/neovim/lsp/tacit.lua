@@ -1,11 +1,3 @@
---- The server on PATH, or else the one built in the checkout that holds this plugin.
----@return string
-local function server_path()
-  local checkout = vim.fn.fnamemodify(debug.getinfo(1, "S").source:sub(2), ":p:h:h:h:h")
-  local built = vim.fn.exepath(vim.fs.joinpath(checkout, "target", "release", "tacit"))
-  return (vim.fn.executable("tacit") == 0 and built ~= "") and built or "tacit"
-end
-
 ---@param _ vim.lsp.Client
 ---@param buffer integer
 local function show_lenses(_, buffer)
@@ -27,10 +19,23 @@ end
 
 ---@type vim.lsp.Config
 return {
-  cmd = { server_path(), "lsp" },
-  filetypes = { "tfsm", "hmsc", "mscgen", "z120", "dot", "mermaid", "plantuml", "markdown", "mdx", "asciidoc" },
+  cmd = { require("tacit.paths").default_server(), "lsp" },
+  filetypes = {
+    "tfsm", "hmsc", "mscgen", "z120", "scenario", "eventb", "rodin",
+    "dot", "mermaid", "plantuml", "markdown", "mdx", "asciidoc",
+  },
   root_markers = { "tacit.toml", ".git" },
+  capabilities = { experimental = { commands = { "tacit.showPicture" } } },
+  -- Pushed diagnostics come sooner, and the server stops pushing to a client that pulls.
+  on_init = function(client)
+    client.server_capabilities.diagnosticProvider = nil
+  end,
   on_attach = show_lenses,
-  -- The lens that shows coverage has no command.
-  commands = { [""] = function() end },
+  commands = {
+    -- The lens that shows coverage has no command.
+    [""] = function() end,
+    ["tacit.showPicture"] = function()
+      require("tacit.commands").witness()
+    end,
+  },
 }

@@ -27,7 +27,35 @@ vim.filetype.add({
     pu = "plantuml",
     wsd = "plantuml",
     mdx = "mdx",
+    scenario = "scenario",
+    eventb = "eventb",
+    bumx = "eventb",
+    bucx = "eventb",
+    -- A type of their own keeps the server out of other XML.
+    bum = "rodin",
+    buc = "rodin",
   },
+})
+
+-- The checkout's `queries` folder is shared with other editors.
+vim.opt.runtimepath:append(require("tacit.paths").checkout)
+
+vim.api.nvim_create_user_command("Tacit", function(call)
+  local commands = require("tacit.commands")
+  local run = commands[call.fargs[1] or "suggest"]
+  if not run then
+    local known = table.concat(vim.fn.sort(vim.tbl_keys(commands)), ", ")
+    return vim.notify(("Tacit: expected one of %s"):format(known), vim.log.levels.ERROR)
+  end
+  run(call.fargs[2])
+end, {
+  nargs = "*",
+  desc = "Pick a suggestion, show a witness or a picture, or explain a finding",
+  complete = function(typed)
+    return vim.tbl_filter(function(name)
+      return vim.startswith(name, typed)
+    end, vim.fn.sort(vim.tbl_keys(require("tacit.commands"))))
+  end,
 })
 
 vim.lsp.enable("tacit")

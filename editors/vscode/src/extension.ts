@@ -1,40 +1,47 @@
 import * as vscode from "vscode";
-import { LanguageClient, type LanguageClientOptions } from "vscode-languageclient/node";
 
-const OWN_LANGUAGES = ["tfsm", "hmsc", "mscgen", "z120"];
-const OTHER_LANGUAGES = ["mermaid", "plantuml", "markdown", "mdx", "asciidoc"];
+import { registerExplanations } from "./explanations";
+import { detectZ120 } from "./languages";
+import { Preview } from "./preview";
+import { Server } from "./server";
+import { showStatus } from "./status";
+import { Suggestions } from "./suggestions";
+import { registerSuggestionsPanel } from "./suggestionsPanel";
 
-let client: LanguageClient | undefined;
+let server: Server | undefined;
 
-/** The setting has machine scope, so a workspace cannot choose what is run. */
-function serverPath(context: vscode.ExtensionContext): string {
-  const bundled = context.asAbsolutePath(process.platform === "win32" ? "dist/tacit.exe" : "dist/tacit");
-  return vscode.workspace.getConfiguration("tacit").get<string>("server.path") || bundled;
-}
-
-/** mscgen and Z.120 share `.msc`, and only the text can tell them apart. */
-async function detectZ120(document: vscode.TextDocument): Promise<void> {
-  if (document.languageId !== "mscgen") return;
-  const code = document.getText(new vscode.Range(0, 0, 200, 0)).replace(/\/\*[^]*?\*\//g, " ");
-  if (/^\s*(mscdocument|msc\s+\w)/i.test(code)) await vscode.languages.setTextDocumentLanguage(document, "z120");
+async function openExample(context: vscode.ExtensionContext, name: string, language: string): Promise<void> {
+  const bytes = await vscode.workspace.fs.readFile(vscode.Uri.joinPath(context.extensionUri, "dist", name));
+  const document = await vscode.workspace.openTextDocument({ language, content: new TextDecoder().decode(bytes) });
+  await vscode.window.showTextDocument(document, vscode.ViewColumn.Beside);
 }
 
 export async function activate(context: vscode.ExtensionContext): Promise<void> {
-  const options: LanguageClientOptions = {
-    documentSelector: [
-      ...[...OWN_LANGUAGES, ...OTHER_LANGUAGES].flatMap((language) =>
-        ["file", "untitled"].map((scheme) => ({ scheme, language })),
-      ),
-      // These keep whatever language another extension gives them.
-      { scheme: "file", pattern: "**/*.{dot,gv,msc,mscin,xu,mpr,mmd,mermaid,puml,plantuml,pu,wsd,mdx,adoc,asciidoc}" },
-    ],
+  const own = (server = new Server(context));
+  const suggestions = new Suggestions(own);
+  const preview = new Preview(context, own);
+  const commands: Record<string, () => unknown> = {
+    "tacit.showPicture": () => preview.show(),
+    "tacit.showSuggestions": () => vscode.commands.executeCommand("tacit.suggestions.focus"),
+    "tacit.restartServer": () => own.restart(),
+    "tacit.showLog": () => own.log.show(),
+    "tacit.openExampleSpec": () => openExample(context, "cash-machine.tfsm", "tfsm"),
+    "tacit.openExampleChart": () => openExample(context, "payment.xu", "mscgen"),
   };
-  context.subscriptions.push(vscode.workspace.onDidOpenTextDocument(detectZ120));
+  context.subscriptions.push(
+    suggestions,
+    preview,
+    ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(name, run)),
+    registerExplanations(own),
+    registerSuggestionsPanel(context, suggestions),
+    showStatus(own, suggestions),
+    vscode.workspace.onDidOpenTextDocument(detectZ120),
+    vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("tacit.server") && own.restart()),
+  );
   await Promise.all(vscode.workspace.textDocuments.map(detectZ120));
-  client = new LanguageClient("tacit", "Tacit", { command: serverPath(context), args: ["lsp"] }, options);
-  await client.start();
+  await own.restart();
 }
 
 export async function deactivate(): Promise<void> {
-  await client?.stop();
+  await server?.stop();
 }

@@ -42,6 +42,26 @@ pub struct Lens {
     pub action: Option<Action>,
 }
 
+/// Mined statements about one subject, such as a machine.
+#[derive(Clone, Debug)]
+pub struct Suggestions {
+    pub subject: String,
+    /// Whose behaviour the coverage is of, or why there is none.
+    pub basis: String,
+    /// From 0 to 1.
+    pub coverage: Option<f64>,
+    /// Best first.
+    pub items: Vec<Suggestion>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Suggestion {
+    pub statement: String,
+    /// The coverage that it adds to those above it.
+    pub gain: f64,
+    pub insertion: Action,
+}
+
 impl Action {
     pub fn new(kind: ActionKind, title: impl Into<String>, change: Change) -> Self {
         Self { title: title.into(), kind, is_preferred: false, change }
@@ -79,17 +99,19 @@ impl TextEdit {
 
     pub(crate) fn use_line_breaks_of(&mut self, db: &dyn Db, file: File) {
         if self.text.contains('\n') {
-            self.text = self.text.replace('\n', line_index(db, file).line_break());
+            self.text =
+                self.text.replace("\r\n", "\n").replace('\n', line_index(db, file).line_break());
         }
     }
 
     pub fn apply_all(edits: &[Self], text: &str) -> String {
         let mut edits: Vec<_> = edits.iter().collect();
         edits.sort_by_key(|edit| edit.span);
-        let mut text = text.to_owned();
-        for edit in edits.into_iter().rev() {
-            text.replace_range(edit.span.range(), &edit.text);
+        let (mut edited, mut done) = (String::with_capacity(text.len()), 0);
+        for edit in edits {
+            edited.extend([&text[done..edit.span.start()], &edit.text]);
+            done = edit.span.end();
         }
-        text
+        edited + &text[done..]
     }
 }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use crate::check::{contain, is_checked};
 use crate::jobs::Jobs;
 use crate::plugin::claimants;
-use crate::{Action, Db, Diagnostic, File, Lens, Location, Plugin, Span};
+use crate::{Action, Db, Diagnostic, File, Lens, Location, Plugin, Span, Suggestions};
 
 /// The actions at a place, without the fixes.
 pub fn actions(db: &dyn Db, file: File, span: Span, jobs: &mut Jobs) -> Vec<Action> {
@@ -28,6 +28,14 @@ pub fn lenses(db: &dyn Db, file: File, jobs: &mut Jobs) -> Vec<Lens> {
         action.use_line_breaks_of_file(db);
     }
     lenses
+}
+
+pub fn suggestions(db: &dyn Db, file: File, jobs: &mut Jobs) -> Vec<Suggestions> {
+    let mut all = gather(db, file, |plugin| plugin.suggestions(db, file, jobs));
+    for item in all.iter_mut().flat_map(|it| &mut it.items) {
+        item.insertion.use_line_breaks_of_file(db);
+    }
+    all
 }
 
 fn gather<T>(db: &dyn Db, file: File, mut ask: impl FnMut(&dyn Plugin) -> Vec<T>) -> Vec<T> {

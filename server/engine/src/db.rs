@@ -1,5 +1,6 @@
 //! The salsa database, and the view of it that plugins define their queries over.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -32,6 +33,8 @@ pub trait Db: salsa::Database {
 pub struct Workspace {
     /// The known files that may wire up others.
     pub(crate) wiring_files: Vec<File>,
+    /// The files that can be edited. They are read only for questions about the whole project.
+    pub(crate) known_paths: BTreeSet<PathBuf>,
     /// One input for all jobs, since inputs are never freed.
     pub(crate) job_results: Results,
 }
@@ -113,6 +116,8 @@ impl Db for Database {
     }
 
     fn workspace(&self) -> Workspace {
-        *self.workspace.get_or_init(|| Workspace::new(self, Vec::new(), Results::default()))
+        *self
+            .workspace
+            .get_or_init(|| Workspace::new(self, Vec::new(), BTreeSet::new(), Results::default()))
     }
 }

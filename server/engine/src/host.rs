@@ -9,6 +9,7 @@ use salsa::Setter;
 
 use crate::db::Database;
 use crate::file::{self, Contents};
+use crate::ide::{Support, supported};
 use crate::jobs::{Finished, Jobs};
 use crate::syntax::Grammar;
 use crate::{Buffer, Db, Diagnostic, File, Listed, Listing, Plugin, Source, check, project};
@@ -97,13 +98,22 @@ impl Host {
         has_changed
     }
 
-    /// Takes note of those paths that may wire up other files. Returns whether any was new.
-    pub fn discover(&mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> bool {
-        let workspace = self.db.workspace();
+    /// Takes note of files of the project. Returns whether any that may wire up others was new.
+    pub fn discover(&mut self, paths: &[PathBuf]) -> bool {
+        let (workspace, languages) =
+            (self.db.workspace(), supported(self.db.plugins(), Support::Editing));
+        let known = workspace.known_paths(&self.db);
+        let is_new = |path: &&PathBuf| {
+            languages.iter().any(|it| it.has_extension_of(path)) && !known.contains(*path)
+        };
+        if paths.iter().any(|path| is_new(&path)) {
+            let all = known.iter().chain(paths.iter().filter(is_new)).cloned().collect();
+            workspace.set_known_paths(&mut self.db).to(all);
+        }
+
         let known = workspace.wiring_files(&self.db);
-        let paths =
-            paths.into_iter().filter(|path| project::may_wire_files(&self.db, path.as_ref()));
-        let mut files: Vec<_> = paths.map(|path| self.db.file(path.as_ref())).collect();
+        let paths = paths.iter().filter(|path| project::may_wire_files(&self.db, path));
+        let mut files: Vec<_> = paths.map(|path| self.db.file(path)).collect();
         files.extend(known);
         files.sort_by_key(|file| file.path(&self.db));
         files.dedup();
@@ -120,7 +130,7 @@ impl Host {
         let folders: BTreeSet<_> = folders.flat_map(project::neighbouring_folders).collect();
         let mut paths: Vec<_> = folders.into_iter().flat_map(project::entries_of).collect();
         paths.extend(files.iter().map(|file| file.path(&self.db).to_owned()));
-        self.discover(paths);
+        self.discover(&paths);
     }
 
     /// Hands in results. Old ones that `in_use` does not name are dropped when memory is short.

@@ -29,8 +29,8 @@ pub mod syntax;
 pub mod testing;
 pub mod wording;
 
-pub use action::{Action, ActionKind, Change, Lens, TextEdit};
-pub use assist::{actions, dear_fixes, fixes_at, lenses};
+pub use action::{Action, ActionKind, Change, Lens, Suggestion, Suggestions, TextEdit};
+pub use assist::{actions, dear_fixes, fixes_at, lenses, suggestions};
 pub use check::{Findings, findings, is_checked};
 pub use db::Db;
 pub use diagnostic::{Code, Data, Diagnostic, Related, Severity};
@@ -41,6 +41,6 @@ pub use listing::{Listed, Listing, Stamp};
 pub use plugin::{Language, Plugin, Region, Report, Source};
 pub use progress_bar::ProgressBar;
 pub use project::{files_under, owners};
-pub use settings::{BudgetSetting, OptionSetting};
+pub use settings::{BudgetSetting, OptionSetting, is_excluded};
 pub use shared::Shared;
 pub use span::{Location, Span};

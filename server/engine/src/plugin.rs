@@ -6,7 +6,9 @@ use crate::command::Outcome;
 use crate::ide::Editing;
 use crate::jobs::Jobs;
 use crate::syntax::Grammar;
-use crate::{Action, BudgetSetting, Code, Db, Diagnostic, File, Host, Lens, OptionSetting, Span};
+use crate::{
+    Action, BudgetSetting, Code, Db, Diagnostic, File, Host, Lens, OptionSetting, Span, Suggestions,
+};
 
 /// A family of notations and their analyses.
 ///
@@ -47,6 +49,10 @@ pub trait Plugin: Sync {
     }
 
     fn lenses(&self, _db: &dyn Db, _file: File, _jobs: &mut Jobs) -> Vec<Lens> {
+        Vec::new()
+    }
+
+    fn suggestions(&self, _db: &dyn Db, _file: File, _jobs: &mut Jobs) -> Vec<Suggestions> {
         Vec::new()
     }
 

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::check::contain;
 use crate::plugin::{claimants, languages};
 use crate::settings::is_excluded;
-use crate::{Db, File, Plugin};
+use crate::{Db, File, Language, Plugin};
 
 /// How many folders are searched for a file's owners, counting its own, outside any workspace.
 const NEIGHBOURING_FOLDERS: usize = 3;
@@ -46,6 +46,14 @@ pub fn files_under(plugins: &[&dyn Plugin], folder: &Path) -> Vec<PathBuf> {
     let walk = WalkBuilder::new(folder).require_git(false).sort_by_file_name(Ord::cmp).build();
     let paths = walk.flatten().map(ignore::DirEntry::into_path);
     paths.filter(|path| is_known(path) && path.is_file()).collect()
+}
+
+/// The files of the project in some languages, as far as they have been discovered.
+pub(crate) fn known_files(db: &dyn Db, languages: &[&Language]) -> Vec<File> {
+    let paths = db.workspace().known_paths(db).iter();
+    let paths =
+        paths.filter(|path| languages.iter().any(|language| language.has_extension_of(path)));
+    paths.map(|path| db.file(path)).filter(|&file| !is_excluded(db, file)).collect()
 }
 
 pub(crate) fn may_wire_files(db: &dyn Db, path: &Path) -> bool {

@@ -152,7 +152,7 @@ pub(crate) fn settings(db: &dyn Db, file: File) -> &Settings {
 }
 
 #[salsa::tracked(returns(copy))]
-pub(crate) fn is_excluded(db: &dyn Db, file: File) -> bool {
+pub fn is_excluded(db: &dyn Db, file: File) -> bool {
     let excluded = settings(db, file).excluded.as_ref();
     excluded
         .is_some_and(|paths| paths.matched_path_or_any_parents(file.path(db), false).is_ignore())

@@ -9,7 +9,10 @@ use parking_lot::Mutex;
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::jobs::{Fingerprint, Jobs};
-use crate::{Action, Buffer, Change, Diagnostic, File, Host, Lens, Plugin, Span, TextEdit, Unit};
+use crate::{
+    Action, Buffer, Change, Diagnostic, File, Host, Lens, Location, Plugin, Span, TextEdit, Unit,
+    ide,
+};
 
 /// Some open files in a folder that does not exist.
 pub struct Fixture {
@@ -50,7 +53,7 @@ impl Fixture {
         let file = self.file(name);
         let buffer = Buffer { text: text.into(), language_id: String::new(), tree: None };
         self.host.set_buffer(file, buffer);
-        self.host.discover([file.path(self.host.db()).to_owned()]);
+        self.host.discover(&[file.path(self.host.db()).to_owned()]);
         file
     }
 
@@ -97,6 +100,98 @@ impl Fixture {
     pub fn lenses(&mut self) -> Vec<Lens> {
         let file = self.files[0];
         self.host.settle(|db, jobs| crate::lenses(db, file, jobs)).expect("no job fails")
+    }
+
+    /// The first `marker` in the first file. The offset is that of its `$`, or else its start.
+    pub fn place(&self, marker: &str) -> (File, usize) {
+        let start = self.text().find(&marker.replace('$', "")).expect("the marker is in the file");
+        (self.files[0], start + marker.find('$').unwrap_or(0))
+    }
+
+    pub fn completions(&self, marker: &str) -> Vec<String> {
+        let (file, offset) = self.place(marker);
+        let all = ide::completions(self.host.db(), file, offset)
+            .into_iter()
+            .flat_map(|(all, _)| all.items);
+        all.map(|item| item.label).collect()
+    }
+
+    pub fn hover(&mut self, marker: &str) -> String {
+        let (file, offset) = self.place(marker);
+        let hover = self.host.settle(|db, jobs| ide::hover(db, file, offset, jobs));
+        hover.expect("no job fails").map(|hover| hover.text).unwrap_or_default()
+    }
+
+    /// Each as its file's name and its line, from 1.
+    pub fn definitions(&self, marker: &str) -> Vec<String> {
+        let (db, (file, offset)) = (self.host.db(), self.place(marker));
+        let describe = |Location { file, span }| {
+            format!("{}:{}", file.name(db), crate::line_index(db, file).line_of(span.start()) + 1)
+        };
+        ide::definitions(db, file, offset).into_iter().map(describe).collect()
+    }
+
+    /// Applies the edits, and gives the names of their files.
+    pub fn rename(&mut self, marker: &str, name: &str) -> Result<Vec<String>, String> {
+        let (file, offset) = self.place(marker);
+        let apply = |(file, edits): (File, Vec<TextEdit>), fixture: &mut Self| {
+            fixture.apply(&Action::fix("", file, edits));
+            file.name(fixture.host.db())
+        };
+        Ok(ide::rename(self.host.db(), file, offset, name)?
+            .into_iter()
+            .map(|it| apply(it, self))
+            .collect())
+    }
+
+    pub fn text_of(&self, name: &str) -> &str {
+        self.file(name).text(self.host.db())
+    }
+
+    /// The first file with its hints in angle brackets.
+    pub fn hinted(&mut self) -> String {
+        let (file, all) = (self.files[0], Span::new(0, self.text().len()));
+        let hints =
+            self.host.settle(|db, jobs| ide::hints(db, file, all, jobs)).expect("no job fails");
+        let edits: Vec<_> =
+            hints.iter().map(|(at, text)| TextEdit::insert(*at, format!(" <{text}>"))).collect();
+        TextEdit::apply_all(&edits, self.text())
+    }
+
+    pub fn formatted(&self) -> String {
+        TextEdit::apply_all(
+            ide::formatting(self.host.db(), self.files[0]).flatten().as_slice(),
+            self.text(),
+        )
+    }
+
+    /// Children are in brackets.
+    pub fn outline(&self) -> String {
+        fn list(entries: &[ide::Outline<'_>]) -> String {
+            let entry = |it: &ide::Outline<'_>| {
+                format!("{}({})", it.section.name, list(&it.children)).replace("()", "")
+            };
+            entries.iter().map(entry).collect::<Vec<_>>().join(" ")
+        }
+        list(&ide::outline(self.host.db(), self.files[0]))
+    }
+
+    /// Asks for every editing feature at every offset of the first file. None may panic.
+    pub fn edit_everywhere(&self) {
+        let (db, file) = (self.host.db(), self.files[0]);
+        for offset in (0..=self.text().len()).filter(|&at| self.text().is_char_boundary(at)) {
+            let typed =
+                ide::completions(db, file, offset).map_or(Span::empty(offset), |(all, _)| all.span);
+            assert!(typed.touches(Span::empty(offset)));
+            ide::hover(db, file, offset, &mut Jobs::default());
+            ide::definitions(db, file, offset);
+            ide::selections(db, file, offset);
+        }
+        let colours = ide::colours(db, file).unwrap_or_default();
+        assert!(colours.is_sorted_by(|a, b| a.0.end() <= b.0.start()));
+        ide::hints(db, file, Span::new(0, self.text().len()), &mut Jobs::default());
+        ide::folds(db, file);
+        self.formatted();
     }
 
     pub fn apply(&mut self, action: &Action) {

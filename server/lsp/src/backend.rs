@@ -9,17 +9,18 @@ use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 use tacit_engine::Plugin;
+use tacit_engine::jobs::Jobs;
 use tokio::sync::oneshot;
 use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::*;
 use tower_lsp_server::{Client, LanguageServer};
 
-use crate::capabilities::{ClientFeatures, RUN_LENS};
+use crate::capabilities::{ClientFeatures, INSERT, RUN_LENS};
 use crate::documents::path_of;
 use crate::features::{self, Subject};
 use crate::framing::Output;
 use crate::outbox::Outbox;
-use crate::requests::{Reply, Request};
+use crate::requests::{Reply, Request, Timing};
 use crate::session::{self, Event};
 
 pub(crate) struct Backend {
@@ -27,6 +28,7 @@ pub(crate) struct Backend {
     client: Client,
     output: Output,
     events: OnceLock<Sender<Event>>,
+    features: OnceLock<ClientFeatures>,
     registrations: OnceLock<Vec<Registration>>,
     was_shut_down: Arc<AtomicBool>,
 }
@@ -43,6 +45,7 @@ impl Backend {
             client,
             output,
             events: OnceLock::new(),
+            features: OnceLock::new(),
             registrations: OnceLock::new(),
             was_shut_down,
         }
@@ -69,15 +72,28 @@ impl Backend {
     async fn about<T: Send + 'static>(
         &self,
         document: TextDocumentIdentifier,
-        answer: impl FnOnce(Subject<'_>) -> Option<T> + Send + 'static,
+        answer: impl Fn(Subject<'_>) -> Option<T> + Send + 'static,
     ) -> Result<Option<T>> {
-        self.ask(|reply| Request::immediate(document.uri, answer, reply)).await
+        self.with_jobs(document.uri, Timing::AtOnce, move |subject, _| answer(subject)).await
+    }
+
+    async fn with_jobs<T: Send + 'static>(
+        &self,
+        uri: Uri,
+        timing: Timing,
+        answer: impl FnMut(Subject<'_>, &mut Jobs) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        self.ask(|reply| Request::plain(uri, timing, answer, reply)).await
+    }
+
+    pub(crate) async fn suggestions(&self, params: CodeLensParams) -> Result<Option<Value>> {
+        self.with_jobs(params.text_document.uri, Timing::AfterJobs, features::suggestions).await
     }
 
     async fn at<T: Send + 'static>(
         &self,
         TextDocumentPositionParams { text_document, position }: TextDocumentPositionParams,
-        answer: impl FnOnce(Subject<'_>, Position) -> Option<T> + Send + 'static,
+        answer: impl Fn(Subject<'_>, Position) -> Option<T> + Send + 'static,
     ) -> Result<Option<T>> {
         self.about(text_document, move |subject| answer(subject, position)).await
     }
@@ -85,7 +101,7 @@ impl Backend {
 
 impl LanguageServer for Backend {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let features = ClientFeatures::new(&params.capabilities);
+        let features = *self.features.get_or_init(|| ClientFeatures::new(&params.capabilities));
         let outbox = Outbox::new(self.client.clone(), self.output.clone(), features);
         let events = session::start(self.plugins, features, outbox);
         self.events.set(events.map_err(|_| Error::internal_error())?).ok();
@@ -190,7 +206,47 @@ impl LanguageServer for Backend {
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
-        self.at(params.text_document_position_params, features::hover).await
+        let TextDocumentPositionParams { text_document, position } =
+            params.text_document_position_params;
+        self.with_jobs(text_document.uri, Timing::AtOnce, move |it, jobs| {
+            features::hover(it, position, jobs)
+        })
+        .await
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        self.with_jobs(params.text_document.uri, Timing::AfterJobs, move |it, jobs| {
+            features::hints(it, params.range, jobs)
+        })
+        .await
+    }
+
+    async fn symbol(
+        &self,
+        params: WorkspaceSymbolParams,
+    ) -> Result<Option<WorkspaceSymbolResponse>> {
+        let (reply, answer) = oneshot::channel();
+        self.queue(Event::AskedOfProject(Box::new(move |converter| {
+            _ = reply.send(features::search(converter, &params.query))
+        })));
+        answer.await.map_err(|_| Error::internal_error())
+    }
+
+    async fn diagnostic(
+        &self,
+        params: DocumentDiagnosticParams,
+    ) -> Result<DocumentDiagnosticReportResult> {
+        let (uri, client) = (params.text_document.uri, self.features.get());
+        if client.is_some_and(|it| it.pulls_diagnostics) {
+            self.queue(Event::Pulled(uri.clone()));
+        }
+        let timing = if client.is_some_and(|it| it.refreshes_diagnostics) {
+            Timing::AtOnce
+        } else {
+            Timing::AfterJobs
+        };
+        let none = || DocumentDiagnosticReport::Full(Default::default()).into();
+        Ok(self.with_jobs(uri, timing, features::diagnostics).await?.unwrap_or_else(none))
     }
 
     async fn document_symbol(
@@ -228,11 +284,24 @@ impl LanguageServer for Backend {
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
-        let arguments = serde_json::from_value::<(Uri, String)>(params.arguments.into()).ok();
-        let (uri, title) = arguments.filter(|_| params.command == RUN_LENS).ok_or_else(|| {
-            Error::invalid_params(format!("expected `{RUN_LENS}` with a URI and a title"))
-        })?;
-        match self.ask(|reply| Request::lens_edit(uri, title, reply)).await? {
+        let arguments = Value::from(params.arguments);
+        let invalid = |error: serde_json::Error| Error::invalid_params(error.to_string());
+        let edit = match &*params.command {
+            RUN_LENS => {
+                let (uri, title) = serde_json::from_value(arguments).map_err(invalid)?;
+                self.ask(|reply| Request::lens_edit(uri, title, reply)).await?
+            }
+            INSERT => {
+                let (uri, about, statement): (_, String, String) =
+                    serde_json::from_value(arguments).map_err(invalid)?;
+                self.with_jobs(uri, Timing::AfterJobs, move |it, jobs| {
+                    features::insertion(it, &about, &statement, jobs)
+                })
+                .await?
+            }
+            other => return Err(Error::invalid_params(format!("there is no command `{other}`"))),
+        };
+        match edit {
             Some(edit) => drop(self.client.apply_edit(edit).await?),
             None => {
                 let message = "The file has changed since that was suggested. Try again.";

@@ -5,6 +5,8 @@ use tower_lsp_server::ls_types::*;
 
 /// Takes a document's URI and the title of the action that one of its lenses runs.
 pub(crate) const RUN_LENS: &str = "tacit.runLens";
+/// Takes a document's URI, and the subject and the statement of one of its suggestions.
+pub(crate) const INSERT: &str = "tacit.insert";
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ClientFeatures {
@@ -13,6 +15,9 @@ pub(crate) struct ClientFeatures {
     pub(crate) creates_files: bool,
     pub(crate) expands_snippets: bool,
     pub(crate) refreshes_lenses: bool,
+    pub(crate) refreshes_hints: bool,
+    pub(crate) pulls_diagnostics: bool,
+    pub(crate) refreshes_diagnostics: bool,
     pub(crate) shows_progress: bool,
 }
 
@@ -35,6 +40,15 @@ impl ClientFeatures {
             creates_files: operations
                 .is_some_and(|all| all.contains(&ResourceOperationKind::Create)),
             refreshes_lenses: lenses.and_then(|lenses| lenses.refresh_support) == Some(true),
+            refreshes_hints: workspace.and_then(|it| it.inlay_hint.as_ref()?.refresh_support)
+                == Some(true),
+            pulls_diagnostics: client
+                .text_document
+                .as_ref()
+                .is_some_and(|all| all.diagnostic.is_some()),
+            refreshes_diagnostics: workspace
+                .and_then(|it| it.diagnostics.as_ref()?.refresh_support)
+                == Some(true),
             shows_progress: client.window.as_ref().and_then(|window| window.work_done_progress)
                 == Some(true),
         }
@@ -64,9 +78,15 @@ impl ClientFeatures {
             code_action_provider: Some(actions.into()),
             code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(false) }),
             execute_command_provider: Some(ExecuteCommandOptions {
-                commands: vec![RUN_LENS.to_owned()],
+                commands: vec![RUN_LENS.to_owned(), INSERT.to_owned()],
                 ..Default::default()
             }),
+            diagnostic_provider: Some(DiagnosticServerCapabilities::Options(DiagnosticOptions {
+                identifier: Some("tacit".to_owned()),
+                inter_file_dependencies: true,
+                ..Default::default()
+            })),
+            workspace_symbol_provider: Some(OneOf::Left(true)),
             workspace: Some(WorkspaceServerCapabilities {
                 workspace_folders: Some(folders),
                 file_operations: None,

@@ -16,6 +16,8 @@ pub(crate) struct Document {
     pub(crate) shown_lenses: Option<Vec<String>>,
     /// Whether the client has ever asked for lenses or refactorings.
     pub(crate) is_assisted: bool,
+    /// Whether the client asks for its diagnostics.
+    pub(crate) is_pulled: bool,
     language_id: String,
     rope: Rope,
     tree: Option<Tree>,
@@ -30,6 +32,7 @@ impl Document {
             version: item.version,
             shown_lenses: None,
             is_assisted: false,
+            is_pulled: false,
             language_id: item.language_id,
             rope: Rope::from_str(&item.text),
             tree: None,

@@ -3,6 +3,7 @@
 //! Handlers only pass messages on, in the order in which they came, to one analysis thread that
 //! owns the documents and the engine. This crate knows no notation.
 
+mod actions;
 mod backend;
 mod capabilities;
 mod documents;
@@ -35,9 +36,11 @@ pub fn serve(plugins: &'static [&'static dyn Plugin]) -> std::io::Result<ExitCod
     let was_shut_down = Arc::<AtomicBool>::default();
     let (output, writer) = Output::start();
     runtime.block_on(async {
-        let (service, socket) = LspService::new(|client| {
+        let (service, socket) = LspService::build(|client| {
             Backend::new(plugins, client, output.clone(), was_shut_down.clone())
-        });
+        })
+        .custom_method("tacit/suggestions", Backend::suggestions)
+        .finish();
         let [(incoming, to_server), (outgoing, from_server)] =
             [(); 2].map(|()| tokio::io::duplex(framing::PIPE_BYTES));
         let has_spoken = Arc::<tokio::sync::Notify>::default();

@@ -41,6 +41,7 @@ pub(crate) struct Outbox {
     runtime: Handle,
     output: Output,
     job: watch::Sender<ShownJob>,
+    stale_hints: watch::Sender<()>,
 }
 
 impl Outbox {
@@ -49,7 +50,11 @@ impl Outbox {
         if features.shows_progress {
             tokio::spawn(report_progress(client.clone(), jobs));
         }
-        Self { client, output, features, runtime: Handle::current(), job }
+        let (stale_hints, changes) = watch::channel(());
+        if features.refreshes_hints {
+            tokio::spawn(refresh_hints(client.clone(), changes));
+        }
+        Self { client, output, features, runtime: Handle::current(), job, stale_hints }
     }
 
     /// Goes past the transport library, which would first copy it all into a tree of values.
@@ -77,12 +82,31 @@ impl Outbox {
         }
     }
 
+    pub(crate) fn refresh_diagnostics(&self) {
+        if self.features.refreshes_diagnostics {
+            let client = self.client.clone();
+            self.runtime.spawn(async move { client.workspace_diagnostic_refresh().await });
+        }
+    }
+
+    /// Hints may rest on other files. A run of calls makes one request, once it has ended.
+    pub(crate) fn refresh_hints(&self) {
+        self.stale_hints.send_replace(());
+    }
+
     pub(crate) fn show_progress(&self, running: Option<&Running>) {
         self.job.send_if_modified(|shown| {
             let old = shown.as_ref().map(|(_, progress)| Arc::as_ptr(progress));
             *shown = running.map(|running| (running.title.clone(), running.progress.clone()));
             old != running.map(|running| Arc::as_ptr(&running.progress))
         });
+    }
+}
+
+async fn refresh_hints(client: Client, mut changes: watch::Receiver<()>) {
+    while changes.changed().await.is_ok() {
+        while let Ok(Ok(())) = timeout(PROGRESS_INTERVAL, changes.changed()).await {}
+        client.inlay_hint_refresh().await.ok();
     }
 }
 

@@ -1,20 +1,18 @@
 //! Answers requests, or keeps them waiting for a job.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use tacit_engine::jobs::Jobs;
 use tacit_engine::{Diagnostic, Lens};
 use tokio::sync::oneshot;
-use tower_lsp_server::jsonrpc::{Error, Result};
+use tower_lsp_server::jsonrpc::Result;
 use tower_lsp_server::ls_types::*;
 
+use crate::actions::ActionsQuestion;
 use crate::documents::Document;
 use crate::features::Subject;
 use crate::outbox::Outbox;
 use crate::to_proto::Converter;
-
-/// How long a menu that already has a fix to show waits for refactorings.
-const PATIENCE: Duration = Duration::from_millis(100);
 
 pub(crate) type Reply<T> = oneshot::Sender<Result<T>>;
 
@@ -27,24 +25,23 @@ enum Question {
     Actions(ActionsQuestion, Reply<CodeActionResponse>),
     Lenses(Reply<Vec<CodeLens>>),
     LensEdit(String, Reply<Option<WorkspaceEdit>>),
-    /// It waits for nothing, and replies by itself. The document may not be open.
-    Immediate(Box<Answerer>),
+    Plain(Box<Answerer>),
 }
 
-type Answerer = dyn FnOnce(Option<Subject<'_>>) + Send;
+/// Returns whether it is done with. It gets no subject if the document is not open.
+type Answerer = dyn FnMut(Option<Subject<'_>>, &mut Jobs) -> bool + Send;
 
-struct ActionsQuestion {
-    range: Range,
-    only: Option<Vec<CodeActionKind>>,
-    /// The version that `range` refers to, known from the first attempt on.
-    version: Option<i32>,
-    deadline: Option<Instant>,
+/// When an answer that rests on unfinished jobs is sent.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Timing {
+    /// The jobs still run, for the next time, until the document changes.
+    AtOnce,
+    AfterJobs,
 }
 
 impl Request {
     pub(crate) fn actions(params: CodeActionParams, reply: Reply<CodeActionResponse>) -> Self {
-        let (range, only) = (params.range, params.context.only);
-        let question = ActionsQuestion { range, only, version: None, deadline: None };
+        let question = ActionsQuestion::new(params.range, params.context.only);
         Self { uri: params.text_document.uri, question: Question::Actions(question, reply) }
     }
 
@@ -56,13 +53,40 @@ impl Request {
         Self { uri, question: Question::LensEdit(title, reply) }
     }
 
-    pub(crate) fn immediate<T: Send + 'static>(
+    pub(crate) fn plain<T: Send + 'static>(
         uri: Uri,
-        answer: impl FnOnce(Subject<'_>) -> Option<T> + Send + 'static,
+        timing: Timing,
+        mut answer: impl FnMut(Subject<'_>, &mut Jobs) -> Option<T> + Send + 'static,
         reply: Reply<Option<T>>,
     ) -> Self {
-        let answer = |subject: Option<Subject<'_>>| _ = reply.send(Ok(subject.and_then(answer)));
-        Self { uri, question: Question::Immediate(Box::new(answer)) }
+        let (mut reply, mut first_version) = (Some(reply), None);
+        let answerer = move |subject: Option<Subject<'_>>, jobs: &mut Jobs| {
+            let version = subject.and_then(|it| it.converter.version(it.file));
+            let has_changed = *first_version.get_or_insert(version) != version;
+            if reply.as_ref().map_or(has_changed, Reply::is_closed) {
+                return true;
+            }
+            let mut own_jobs = Jobs::default();
+            let answer = subject.and_then(|subject| answer(subject, &mut own_jobs));
+            jobs.extend(&own_jobs);
+            if let Some(reply) =
+                reply.take_if(|_| timing == Timing::AtOnce || !own_jobs.is_pending())
+            {
+                reply.send(Ok(answer)).ok();
+            }
+            !own_jobs.is_pending()
+        };
+        Self { uri, question: Question::Plain(Box::new(answerer)) }
+    }
+
+    /// Returns whether that has dealt with it, with no need of diagnostics, lenses or jobs.
+    pub(crate) fn try_alone(&mut self, converter: Converter<'_>) -> bool {
+        let Question::Plain(answerer) = &mut self.question else { return false };
+        let open = converter.documents.iter().find(|open| open.uri == self.uri);
+        answerer(
+            open.map(|document| Subject { converter, file: document.file }),
+            &mut Jobs::default(),
+        )
     }
 
     /// When it must be answered even if no job has finished.
@@ -78,7 +102,7 @@ impl Request {
             Question::Actions(_, reply) => reply.is_closed(),
             Question::Lenses(reply) => reply.is_closed(),
             Question::LensEdit(_, reply) => reply.is_closed(),
-            Question::Immediate(_) => false,
+            Question::Plain(_) => false,
         }
     }
 
@@ -154,9 +178,9 @@ pub(crate) fn answer(
                     None => Some(Question::Actions(question, reply)),
                 }
             }
-            (Question::Immediate(answer), _) => {
-                answer(open.map(|(document, _)| Subject { converter, file: document.file }));
-                None
+            (Question::Plain(mut answerer), _) => {
+                let subject = open.map(|(document, _)| Subject { converter, file: document.file });
+                (!answerer(subject, jobs)).then_some(Question::Plain(answerer))
             }
             (Question::Lenses(reply), Some(lenses)) => {
                 let convert = |lens| Some(converter.lens(open?.0, lens));
@@ -178,59 +202,4 @@ pub(crate) fn answer(
 fn send<T>(reply: Reply<T>, answer: Result<T>) -> Option<Question> {
     reply.send(answer).ok();
     None
-}
-
-impl ActionsQuestion {
-    fn wants(&self, kind: &CodeActionKind) -> bool {
-        self.only
-            .as_ref()
-            .is_none_or(|only| only.contains(kind) || only.contains(&CodeActionKind::EMPTY))
-    }
-
-    fn attempt(
-        &mut self,
-        converter: Converter<'_>,
-        document: &Document,
-        diagnostics: &[&Diagnostic],
-        jobs: &mut Jobs,
-    ) -> Option<Result<CodeActionResponse>> {
-        if *self.version.get_or_insert(document.version) != document.version {
-            return Some(Err(Error::content_modified()));
-        }
-        let (file, span) = (document.file, converter.span(document.file, self.range));
-        let mut own_jobs = Jobs::default();
-        let wants_fixes = self.wants(&CodeActionKind::QUICKFIX);
-        let dear_fixes =
-            wants_fixes.then(|| tacit_engine::dear_fixes(converter.db, file, span, &mut own_jobs));
-        jobs.extend(&own_jobs);
-        if own_jobs.is_pending() {
-            return None;
-        }
-        let fixes = tacit_engine::fixes_at(diagnostics.iter().copied(), file.at(span));
-        let mut actions: Vec<_> =
-            fixes.filter_map(|(fix, found)| converter.action(fix, Some(found))).collect();
-
-        let others = tacit_engine::actions(converter.db, file, span, &mut own_jobs);
-        actions.extend(
-            dear_fixes
-                .iter()
-                .flatten()
-                .chain(&others)
-                .filter_map(|action| converter.action(action, None)),
-        );
-        actions.retain(|action| action.kind.as_ref().is_some_and(|kind| self.wants(kind)));
-
-        if own_jobs.is_pending() && self.wants(&CodeActionKind::REFACTOR) {
-            jobs.extend(&own_jobs);
-            let now = Instant::now();
-            if actions.is_empty() {
-                self.deadline = None;
-                return None;
-            }
-            if now < *self.deadline.get_or_insert(now + PATIENCE) {
-                return None;
-            }
-        }
-        Some(Ok(actions.into_iter().map(CodeActionOrCommand::CodeAction).collect()))
-    }
 }

@@ -28,6 +28,10 @@ pub(crate) enum Event {
     Changed(DidChangeTextDocumentParams),
     Closed(Uri),
     Asked(Box<Request>),
+    /// A question about no one document, which waits for nothing and replies by itself.
+    AskedOfProject(Box<dyn FnOnce(Converter<'_>) + Send>),
+    /// The client has begun to ask for a document's diagnostics, so they are no longer pushed.
+    Pulled(Uri),
     FolderAdded(PathBuf),
     FolderScanned(Vec<PathBuf>),
     DiskChanged(Vec<PathBuf>),
@@ -137,6 +141,7 @@ impl Session {
         if self.is_stale || !self.waiting.is_empty() {
             self.refresh();
         }
+        self.watcher.follow(&self.host);
         // Running jobs finish first, or a file that keeps growing would never be read to its end.
         if !self.doubtful_listings.is_empty() && !self.wanted_jobs.is_pending() {
             self.relist_at.get_or_insert_with(|| Instant::now() + DATA_PAUSE);
@@ -162,12 +167,22 @@ impl Session {
             }
             Event::Changed(params) => self.change(&params),
             Event::Closed(uri) => self.close(&uri),
-            Event::Asked(request) => {
+            Event::Asked(mut request) => {
                 for document in &mut self.documents {
                     document.is_assisted |= request.wants_assistance_with(document);
                 }
-                self.waiting.push(*request);
+                if !request.try_alone(self.current()) {
+                    self.waiting.push(*request);
+                }
                 false
+            }
+            Event::AskedOfProject(answer) => {
+                answer(self.current());
+                false
+            }
+            Event::Pulled(uri) => {
+                let document = self.documents.iter_mut().find(|open| open.uri == uri);
+                document.is_some_and(|it| !std::mem::replace(&mut it.is_pulled, true))
             }
             Event::FolderAdded(folder) => {
                 self.first_folder.get_or_insert_with(|| folder.clone());
@@ -177,13 +192,13 @@ impl Session {
                 });
                 false
             }
-            Event::FolderScanned(paths) => self.host.discover(paths),
+            Event::FolderScanned(paths) => self.host.discover(&paths),
             Event::DiskChanged(paths) => {
                 self.watcher.notice(&self.host, &paths);
                 self.doubtful_listings.extend(self.host.listings_changed_by(&paths));
                 let reloaded = self.host.reload(&paths);
                 self.changed_files.extend(&reloaded);
-                self.host.discover(paths) || !reloaded.is_empty()
+                self.host.discover(&paths) || !reloaded.is_empty()
             }
             Event::JobFinished(finished) => {
                 self.finished_jobs.push(finished);
@@ -236,7 +251,12 @@ impl Session {
         self.workers.want(&jobs);
         self.outbox.show_progress(self.workers.oldest());
         self.wanted_jobs = jobs;
-        self.watcher.follow(&self.host);
+    }
+
+    /// With all edits so far.
+    fn current(&mut self) -> Converter<'_> {
+        self.hand_in_inputs();
+        Converter::new(self.host.db(), &self.documents, self.features)
     }
 
     fn hand_in_inputs(&mut self) {

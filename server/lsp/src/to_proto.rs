@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::json;
 use tacit_engine as engine;
 use tacit_engine::{ActionKind, Change, Db, File, LineColumn, Severity, Span, line_index};
@@ -19,12 +19,22 @@ pub(crate) struct WireDiagnostic<'a> {
     range: Range,
     severity: DiagnosticSeverity,
     code: &'a str,
+    code_description: WireLink<'a>,
     source: &'a str,
     message: &'a str,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     related_information: Vec<WireRelated<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     data: Option<&'a engine::Data>,
+}
+
+/// To the page of a code, which the editor packages get from `tacit explain`.
+struct WireLink<'a>(&'a str);
+
+impl Serialize for WireLink<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map([("href", format_args!("tacit://explain/{}.md", self.0))])
+    }
 }
 
 #[derive(Serialize)]
@@ -112,6 +122,7 @@ impl<'a> Converter<'a> {
                 Severity::Error => DiagnosticSeverity::ERROR,
             },
             code: diagnostic.code,
+            code_description: WireLink(diagnostic.code),
             source: "tacit",
             message: &diagnostic.message,
             related_information: related.collect(),

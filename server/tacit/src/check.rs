@@ -4,10 +4,21 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
-use tacit_engine::command::Format;
+
 use tacit_engine::{Db, Diagnostic, File, Host, Severity, codes, files_under, wording};
 
-use crate::{FAILED, FOUND_FAULTS, PLUGINS, output};
+use crate::{FAILED, FOUND_FAULTS, PLUGINS, explain, output, reports};
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
+}
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -29,11 +40,15 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     output::print(
         anstream::stdout(),
         &match arguments.format {
-            Format::Json => output::json(db, &diagnostics, &paths),
+            Format::Json => reports::json(db, &diagnostics, &paths),
+            Format::Sarif => reports::sarif(db, &diagnostics, &paths),
+            Format::Github => reports::github(db, &diagnostics, &paths),
             Format::Text => {
                 let checked =
                     files.iter().filter(|&&file| tacit_engine::is_checked(db, file)).count();
-                output::text(db, &diagnostics, &paths) + &summary(checked, &diagnostics)
+                output::text(db, &diagnostics, &paths)
+                    + &explain::pointer(&diagnostics)
+                    + &summary(checked, &diagnostics)
             }
         },
     )?;
@@ -48,7 +63,7 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     })
 }
 
-fn files(db: &dyn Db, paths: &[PathBuf]) -> anyhow::Result<Vec<File>> {
+pub(crate) fn files(db: &dyn Db, paths: &[PathBuf]) -> anyhow::Result<Vec<File>> {
     let mut files = Vec::new();
     for path in paths {
         if path.metadata().with_context(|| format!("cannot read `{}`", path.display()))?.is_dir() {

@@ -1,7 +1,10 @@
 //! The `tacit` binary: its arguments, and the one list of plugins.
 
 mod check;
+mod explain;
+mod format;
 mod output;
+mod reports;
 
 use std::process::ExitCode;
 
@@ -25,6 +28,15 @@ const FAILED: u8 = 2;
 enum Command {
     /// Report what an editor would, for files or folders
     Check(check::Arguments),
+    /// Tidy the spacing of specs, graphs, scenarios and rules
+    Fmt(format::Arguments),
+    /// Say what a finding means and what to do about it, or list the codes
+    Explain {
+        /// Such as `invariant-violated`
+        code: Option<String>,
+    },
+    /// Print a script that completes Tacit's commands in a shell
+    Completions { shell: clap_complete::Shell },
     /// Run the language server on standard input and output
     Lsp {
         /// Accepted for clients that always pass it
@@ -33,9 +45,12 @@ enum Command {
     },
 }
 
+fn command() -> clap::Command {
+    Command::command().subcommands(PLUGINS.iter().flat_map(|plugin| plugin.commands()))
+}
+
 fn main() -> ExitCode {
-    let commands = PLUGINS.iter().flat_map(|plugin| plugin.commands());
-    run(&Command::command().subcommands(commands).get_matches()).unwrap_or_else(|error| {
+    run(&command().get_matches()).unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
         ExitCode::from(FAILED)
     })
@@ -61,6 +76,17 @@ fn run(matches: &ArgMatches) -> anyhow::Result<ExitCode> {
     }
     match Command::from_arg_matches(matches)? {
         Command::Check(arguments) => check::run(&arguments),
+        Command::Fmt(arguments) => format::run(&arguments),
+        Command::Explain { code } => {
+            output::print(std::io::stdout(), &explain::text(code.as_deref())?)
+                .map(|()| ExitCode::SUCCESS)
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut command(), "tacit", &mut script);
+            output::print(std::io::stdout(), &String::from_utf8(script)?)
+                .map(|()| ExitCode::SUCCESS)
+        }
         Command::Lsp { stdio: _ } => Ok(tacit_lsp::serve(PLUGINS)?),
     }
 }

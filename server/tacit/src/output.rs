@@ -1,11 +1,10 @@
-//! Diagnostics as text, in the manner of rustc, and as JSON.
+//! Diagnostics as text, in the manner of rustc.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use serde_json::json;
-use tacit_engine::{Db, Diagnostic, File, Location, Severity, Unit, canonical_path, line_index};
+use tacit_engine::{Db, Diagnostic, File, Location, Severity, canonical_path, line_index};
 
 /// Spells paths as the user did, or else from the current folder.
 pub(crate) struct Paths {
@@ -21,7 +20,7 @@ impl Paths {
         Self { known: spellings.map(|path| (canonical_path(path), path.to_owned())).collect() }
     }
 
-    fn of(&self, db: &dyn Db, file: File) -> String {
+    pub(crate) fn of(&self, db: &dyn Db, file: File) -> String {
         let path = file.path(db);
         let spelt = self.known.iter().find_map(|(canonical, spelling)| {
             let below = path.strip_prefix(canonical).ok()?.components();
@@ -34,26 +33,6 @@ impl Paths {
 
 pub(crate) fn print(stdout: impl Write, text: &str) -> anyhow::Result<()> {
     tacit_engine::command::stream(stdout, |stdout| stdout.write_all(text.as_bytes()))
-}
-
-pub(crate) fn json(db: &dyn Db, diagnostics: &[Diagnostic], paths: &Paths) -> String {
-    let convert = |diagnostic: &Diagnostic| {
-        let Location { file, span } = diagnostic.location;
-        let position = |offset| line_index(db, file).position(offset, Unit::Character);
-        let (start, end) = (position(span.start()), position(span.end()));
-        json!({
-            "file": paths.of(db, file),
-            "line": start.line + 1,
-            "column": start.column + 1,
-            "end_line": end.line + 1,
-            "end_column": end.column + 1,
-            "severity": diagnostic.severity.name(),
-            "code": diagnostic.code,
-            "message": diagnostic.message,
-            "data": diagnostic.data.as_ref().map_or(json!({}), |data| data.to_value()),
-        })
-    };
-    format!("{:#}\n", json!({ "diagnostics": diagnostics.iter().map(convert).collect::<Vec<_>>() }))
 }
 
 /// With colours, which the output stream strips unless it is a terminal.

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use tree_sitter::{Query, QueryCursor, StreamingIterator};
 
-use super::{Look, Support, editing};
+use super::{Look, Standing, Support, editing};
 use crate::syntax::Grammar;
 use crate::{Db, File, Span, line_index};
 
@@ -65,7 +65,7 @@ pub fn colours(db: &dyn Db, file: File) -> Option<Vec<(Span, Look, bool)>> {
         .symbols(db, file)
         .mentions
         .iter()
-        .map(|it| (it.span, it.kind.look, it.is_definition));
+        .map(|it| (it.span, it.kind.look, it.standing == Standing::Declaration));
     let mut all: Vec<_> = names
         .chain(editing.colours(db, file).into_iter().map(|(span, look)| (span, look, false)))
         .collect();

@@ -3,10 +3,21 @@
 
 use tree_sitter::{Node, Tree};
 
+use crate::Span;
+
 const INDENT: &str = "  ";
 
-/// Whether a space goes between two tokens on one line.
-pub type Spacing = fn(Node<'_>, Node<'_>) -> bool;
+/// Whether a space goes between two tokens on one line, in a statement of some kind.
+pub type Spacing = fn([Node<'_>; 2], &str) -> bool;
+
+/// A node that a token is in.
+#[derive(Clone, Copy, Default)]
+struct Statement<'tree> {
+    kind: &'tree str,
+    span: Span,
+    /// How many braces it is in.
+    depth: usize,
+}
 
 /// `None` if the tree has an error. A line that goes on with a `statements` node is indented.
 pub fn format_tree(
@@ -19,7 +30,7 @@ pub fn format_tree(
         return None;
     }
     let (mut formatted, mut depth, mut previous) = (String::new(), 0_usize, None::<Node<'_>>);
-    for (token, statement_start) in tokens(tree, statements) {
+    for (token, statement) in tokens(tree, statements) {
         let own = &text[token.byte_range()];
         depth = depth.saturating_sub(usize::from(own == "}"));
         let gap =
@@ -29,12 +40,14 @@ pub fn format_tree(
         {
             None => {}
             Some((_, 0)) if token.is_extra() => formatted.push_str("  "),
-            Some((previous, 0)) => formatted.extend(has_space(previous, token).then_some(' ')),
+            Some((previous, 0)) => {
+                formatted.extend(has_space([previous, token], statement.kind).then_some(' '))
+            }
             Some((previous, breaks)) => {
                 let is_in_braces = &text[previous.byte_range()] == "{" || own == "}";
-                let goes_on = statement_start.is_some_and(|(start, own_depth)| {
-                    start < token.start_byte() && own_depth == depth
-                });
+                let goes_on = !statement.kind.is_empty()
+                    && statement.span.start() < token.start_byte()
+                    && statement.depth == depth;
                 formatted.push_str(if breaks > 1 && !is_in_braces { "\n\n" } else { "\n" });
                 formatted.push_str(
                     &INDENT.repeat(depth + usize::from(goes_on && !matches!(own, "{" | "}"))),
@@ -49,24 +62,25 @@ pub fn format_tree(
     Some(formatted)
 }
 
-/// Each with the start of its innermost statement, and how many braces that is in.
-fn tokens<'tree>(
-    tree: &'tree Tree,
-    statements: &[&str],
-) -> Vec<(Node<'tree>, Option<(usize, usize)>)> {
+/// Each with its innermost statement.
+fn tokens<'tree>(tree: &'tree Tree, statements: &[&str]) -> Vec<(Node<'tree>, Statement<'tree>)> {
     let (mut cursor, mut tokens, mut open, mut braces) =
-        (tree.walk(), Vec::new(), Vec::<(usize, usize, usize)>::new(), 0_usize);
+        (tree.walk(), Vec::new(), Vec::<Statement<'_>>::new(), 0_usize);
     loop {
         let node = cursor.node();
-        open.truncate(open.partition_point(|&(_, end, _)| end > node.start_byte()));
+        open.truncate(open.partition_point(|it| it.span.end() > node.start_byte()));
         if node.is_named() && statements.contains(&node.kind()) {
-            open.push((node.start_byte(), node.end_byte(), braces));
+            open.push(Statement {
+                kind: node.kind(),
+                span: node.byte_range().into(),
+                depth: braces,
+            });
         }
         if cursor.goto_first_child() {
             continue;
         }
         if !node.byte_range().is_empty() {
-            tokens.push((node, open.last().map(|&(start, _, braces)| (start, braces))));
+            tokens.push((node, open.last().copied().unwrap_or_default()));
             braces = (braces + usize::from(node.kind() == "{"))
                 .saturating_sub(usize::from(node.kind() == "}"));
         }

@@ -1,12 +1,15 @@
-//! The outline, folds and selections of a file.
+//! The outline, folds, selections and inlay hints of a file.
 
 use std::cmp::Reverse;
 
-use super::{Section, Support, Symbols, symbols};
+use super::{Section, Support, Symbols, editing, symbols};
+use crate::jobs::Jobs;
 use crate::{Db, File, Span, line_index};
 
 /// Clients and JSON libraries recurse into children, so deeper sections are listed side by side.
 const MAX_OUTLINE_DEPTH: usize = 24;
+/// From so many lines on, the start of a section may be out of sight at its end.
+const LONG_SECTION: usize = 25;
 
 #[derive(Debug)]
 pub struct Outline<'db> {
@@ -68,4 +71,19 @@ pub fn selections(db: &dyn Db, file: File, offset: usize) -> Vec<Span> {
     spans.dedup_by(|outer, inner| outer == inner || outer.cover(*inner) != *outer);
     spans.truncate(2 * MAX_OUTLINE_DEPTH);
     spans
+}
+
+/// Those of the file's plugin, and the name of each long section at its end.
+pub fn hints(db: &dyn Db, file: File, span: Span, jobs: &mut Jobs) -> Vec<(usize, String)> {
+    let Some(editing) = editing(db, file, Support::Editing) else { return Vec::new() };
+    let (index, mut hints) = (line_index(db, file), editing.hints(db, file, span, jobs));
+    for Section { name, span: own, .. } in &editing.symbols(db, file).sections {
+        if span.touches(Span::empty(own.end()))
+            && index.line_of(own.end()) >= index.line_of(own.start()) + LONG_SECTION
+        {
+            hints.push((own.end(), format!("end of {name}")));
+        }
+    }
+    hints.sort();
+    hints
 }

@@ -4,18 +4,24 @@ mod colours;
 mod format;
 mod layout;
 mod navigation;
+mod search;
 mod symbols;
+mod typing;
 
 pub use colours::{Highlights, colours};
 pub use format::{Spacing, format_tree};
-pub use layout::{Outline, folds, outline, selections};
-pub use navigation::{Renamable, definitions, mentions_at, renamable, rename};
-pub use symbols::{Look, Mention, NameKind, Scope, Section, Symbols};
+pub use layout::{Outline, folds, hints, outline, selections};
+pub use navigation::{Reach, Renamable, Renaming, definitions, mentions_at, renamable, rename};
+pub use search::search;
+pub use symbols::{Look, Mention, NameKind, Scope, Section, Standing, Symbols};
+pub use typing::{names_in, paths, typed_at};
 
 use crate::check::is_checked;
 use crate::jobs::Jobs;
 use crate::plugin::regions;
-use crate::{Db, File, Language, Location, Span, TextEdit, names};
+use crate::{Db, File, Language, Location, Span, TextEdit, canonical_path, names};
+
+const MAX_COMPLETIONS: usize = 300;
 
 /// How much of a language's editing is Tacit's business. Each level has those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,14 +40,32 @@ pub trait Editing: Sync {
 
     fn symbols<'db>(&self, db: &'db dyn Db, file: File) -> &'db Symbols;
 
+    /// The languages whose files may use the names of others, which do not know of them.
+    fn importing_languages(&self) -> &'static [&'static Language] {
+        &[]
+    }
+
     /// All scopes in which a name of some kind means what it does in one, that one included.
-    fn kindred(&self, _db: &dyn Db, scope: Scope, _kind: &NameKind) -> Vec<Scope> {
+    /// `importers` are the project's files in [`Editing::importing_languages`], if they matter.
+    fn kindred(
+        &self,
+        _db: &dyn Db,
+        scope: Scope,
+        _kind: &NameKind,
+        _importers: &[File],
+    ) -> Vec<Scope> {
         vec![scope]
     }
 
-    /// A name as it must be written in the place of another, or why it cannot be.
-    fn spell(&self, _db: &dyn Db, _place: Location, name: &str) -> Result<String, String> {
-        Ok(names::spell(name).into_owned())
+    /// A name as it must be written in the place of another.
+    fn spell(&self, _db: &dyn Db, _place: Location, _kind: &NameKind, name: &str) -> String {
+        names::spell(name).into_owned()
+    }
+
+    /// Why a file would differ by more than a name. A notation that cannot spell every name, or
+    /// that has mentions outside its table, reads the edited text to see.
+    fn objection(&self, _db: &dyn Db, _renaming: &Renaming<'_>) -> Option<String> {
+        None
     }
 
     /// In order. The names in [`Editing::symbols`] need none.
@@ -53,7 +77,18 @@ pub trait Editing: Sync {
         None
     }
 
-    /// It must not wait for jobs: an answer that is not there yet is left out.
+    /// Short texts to show at offsets within a span.
+    fn hints(
+        &self,
+        _db: &dyn Db,
+        _file: File,
+        _span: Span,
+        _jobs: &mut Jobs,
+    ) -> Vec<(usize, String)> {
+        Vec::new()
+    }
+
+    /// It is shown at once. The jobs that it asks for are run for the next time.
     fn hover(&self, _db: &dyn Db, _file: File, _offset: usize, _jobs: &mut Jobs) -> Option<Hover> {
         None
     }
@@ -89,6 +124,16 @@ impl Completion {
     pub fn snippet(label: &str, detail: &str, snippet: &str) -> Self {
         Self { snippet: Some(snippet.to_owned()), ..Self::new(label, Look::Keyword, detail) }
     }
+
+    /// From a label, a detail and a snippet each.
+    pub fn snippets(all: &[[&str; 3]]) -> impl Iterator<Item = Self> {
+        all.iter().map(|[label, detail, snippet]| Self::snippet(label, detail, snippet))
+    }
+}
+
+/// A lone keyword needs no explanation.
+pub fn keywords<'a>(words: impl IntoIterator<Item = &'a str>) -> impl Iterator<Item = Completion> {
+    words.into_iter().map(|word| Completion::new(word, Look::Keyword, ""))
 }
 
 #[derive(Debug)]
@@ -119,23 +164,37 @@ fn symbols(db: &dyn Db, file: File, least: Support) -> Option<&Symbols> {
     Some(editing(db, file, least)?.symbols(db, file))
 }
 
-pub fn completions(db: &dyn Db, file: File, offset: usize) -> Option<Completions> {
-    editing(db, file, Support::Editing)?.completions(db, file, offset)
+/// With whether they are all that fit the place. If not, they depend on what has been typed.
+pub fn completions(db: &dyn Db, file: File, offset: usize) -> Option<(Completions, bool)> {
+    let mut all = editing(db, file, Support::Editing)?.completions(db, file, offset)?;
+    if all.items.len() > MAX_COMPLETIONS {
+        let typed = file.text(db)[all.span.start()..offset].trim_start_matches('"').to_lowercase();
+        all.items.retain(|item| search::has_letters_of(&item.label.to_lowercase(), &typed));
+        all.items.truncate(MAX_COMPLETIONS);
+        return Some((all, false));
+    }
+    Some((all, true))
 }
 
 pub fn hover(db: &dyn Db, file: File, offset: usize, jobs: &mut Jobs) -> Option<Hover> {
     editing(db, file, Support::Editing)?.hover(db, file, offset, jobs)
 }
 
-/// The paths in a file, with the files that they name.
-pub fn links(db: &dyn Db, file: File) -> impl Iterator<Item = (Span, File)> {
+/// The paths in a file, with the starts of the files that they name.
+pub fn links(db: &dyn Db, file: File) -> impl Iterator<Item = (Span, Location)> {
     let links = symbols(db, file, Support::Editing).into_iter().flat_map(|symbols| &symbols.links);
-    links.copied().filter(move |(_, target)| target.path(db).is_file())
+    links
+        .filter(|(_, path)| path.is_file())
+        .map(move |(span, path)| (*span, Location::data_line(db, &canonical_path(path), 0)))
 }
 
-/// The one edit that formats a file, from its first change to its last. `None` if there is none,
+pub fn has_formatter(db: &dyn Db, file: File) -> bool {
+    editing(db, file, Support::Formatting).is_some()
+}
+
+/// The one edit that formats a file, from its first change to its last, if it needs any. `None` if
 /// the file has a syntax error, or its language has no formatter.
-pub fn formatting(db: &dyn Db, file: File) -> Option<TextEdit> {
+pub fn formatting(db: &dyn Db, file: File) -> Option<Option<TextEdit>> {
     let mut new = TextEdit::insert(0, editing(db, file, Support::Formatting)?.formatted(db, file)?);
     new.use_line_breaks_of(db, file);
     let (old, new) = (file.text(db), new.text);
@@ -147,6 +206,7 @@ pub fn formatting(db: &dyn Db, file: File) -> Option<TextEdit> {
     let end = same(
         &mut old[start..].split_inclusive('\n').rev().zip(new[start..].split_inclusive('\n').rev()),
     );
-    (old != new)
-        .then(|| TextEdit::replace(Span::new(start, old.len() - end), &new[start..new.len() - end]))
+    let edit =
+        || TextEdit::replace(Span::new(start, old.len() - end), &new[start..new.len() - end]);
+    Some((old != new).then(edit))
 }

@@ -1,5 +1,7 @@
 //! The table of a file's names and parts.
 
+use std::path::PathBuf;
+
 use crate::{File, Span};
 
 /// How a name or a token is coloured, and which icon it gets in lists.
@@ -19,7 +21,7 @@ pub enum Look {
     Path,
 }
 
-/// Names of different kinds never clash.
+/// Names of different kinds never clash. Each kind is a `static`.
 #[derive(Debug, PartialEq, Eq)]
 pub struct NameKind {
     /// Such as "a chart".
@@ -41,7 +43,22 @@ pub struct Mention {
     pub kind: &'static NameKind,
     /// The number of its [`Scope`].
     pub scope: u32,
-    pub is_definition: bool,
+    pub standing: Standing,
+}
+
+impl Mention {
+    /// Kinds are statics, so their addresses tell them apart.
+    pub fn is_of(self, kind: &NameKind) -> bool {
+        std::ptr::eq(self.kind, kind)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    Use,
+    /// The first of these is the definition of a name that is not declared.
+    Introduction,
+    Declaration,
 }
 
 /// An entry of the outline. One inside another is its child.
@@ -61,7 +78,8 @@ pub struct Symbols {
     pub sections: Vec<Section>,
     /// Other parts that can be folded or selected, such as blocks and statements.
     pub parts: Vec<Span>,
-    pub links: Vec<(Span, File)>,
+    /// Not files of the database, since one may be a log that is too large to read.
+    pub links: Vec<(Span, PathBuf)>,
 }
 
 impl Symbols {

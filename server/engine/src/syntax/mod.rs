@@ -4,6 +4,7 @@ mod expected;
 mod recovery;
 mod reuse;
 mod scan;
+mod tokens;
 
 use std::cell::RefCell;
 
@@ -13,6 +14,7 @@ use tree_sitter_language::LanguageFn;
 pub use recovery::{Fragment, ItemList, Piece};
 pub use reuse::Reuse;
 pub use scan::{code_characters, comment_start};
+pub use tokens::{Token, TokenKind, is_in_word, tokens};
 
 use crate::{Db, Diagnostic, File, Span, codes};
 

@@ -2,9 +2,11 @@
 
 use tacit_engine::ide::{self, Look, Outline};
 use tacit_engine::jobs::Jobs;
+use tacit_engine::{File, Span};
 use tower_lsp_server::ls_types::*;
 
 use super::Subject;
+use crate::to_proto::Converter;
 
 pub(super) const TOKEN_TYPES: [(Look, &str); 11] = [
     (Look::Namespace, "namespace"),
@@ -36,7 +38,7 @@ fn icons(look: Look) -> (SymbolKind, CompletionItemKind) {
 }
 
 pub(crate) fn completions(subject: Subject<'_>, at: Position) -> Option<CompletionResponse> {
-    let ide::Completions { span, items } =
+    let (ide::Completions { span, items }, is_whole) =
         ide::completions(subject.converter.db, subject.file, subject.offset(at))?;
     let (range, is_quoted) = (
         subject.range(span),
@@ -63,15 +65,53 @@ pub(crate) fn completions(subject: Subject<'_>, at: Position) -> Option<Completi
             ..Default::default()
         }
     };
-    Some(CompletionResponse::Array(items.into_iter().enumerate().map(convert).collect()))
+    Some(
+        CompletionList {
+            is_incomplete: !is_whole,
+            items: items.into_iter().enumerate().map(convert).collect(),
+        }
+        .into(),
+    )
 }
 
-pub(crate) fn hover(subject: Subject<'_>, at: Position) -> Option<Hover> {
+pub(crate) fn hover(subject: Subject<'_>, at: Position, jobs: &mut Jobs) -> Option<Hover> {
     let ide::Hover { span, text } =
-        ide::hover(subject.converter.db, subject.file, subject.offset(at), &mut Jobs::default())?;
+        ide::hover(subject.converter.db, subject.file, subject.offset(at), jobs)?;
     let contents =
         HoverContents::Markup(MarkupContent { kind: MarkupKind::PlainText, value: text });
     Some(Hover { contents, range: Some(subject.range(span)) })
+}
+
+pub(crate) fn hints(subject: Subject<'_>, range: Range, jobs: &mut Jobs) -> Option<Vec<InlayHint>> {
+    let (db, span) = (subject.converter.db, subject.converter.span(subject.file, range));
+    let convert = |(offset, text): (usize, String)| InlayHint {
+        position: subject.range(Span::empty(offset)).start,
+        label: text.into(),
+        kind: None,
+        text_edits: None,
+        tooltip: None,
+        padding_left: Some(true),
+        padding_right: None,
+        data: None,
+    };
+    Some(ide::hints(db, subject.file, span, jobs).into_iter().map(convert).collect())
+}
+
+pub(crate) fn search(converter: Converter<'_>, query: &str) -> Option<WorkspaceSymbolResponse> {
+    #[expect(deprecated, reason = "the field has no default")]
+    let convert = |(file, section): (File, &ide::Section)| {
+        Some(SymbolInformation {
+            name: section.name.clone(),
+            kind: icons(section.look).0,
+            tags: None,
+            deprecated: None,
+            location: Location::new(converter.uri(file)?, converter.range(file, section.header)),
+            container_name: None,
+        })
+    };
+    Some(WorkspaceSymbolResponse::Flat(
+        ide::search(converter.db, query).into_iter().filter_map(convert).collect(),
+    ))
 }
 
 pub(crate) fn outline(subject: Subject<'_>) -> Option<DocumentSymbolResponse> {
@@ -99,7 +139,7 @@ pub(crate) fn outline(subject: Subject<'_>) -> Option<DocumentSymbolResponse> {
 }
 
 pub(crate) fn links(subject: Subject<'_>) -> Option<Vec<DocumentLink>> {
-    let link = |(span, file)| DocumentLink {
+    let link = |(span, tacit_engine::Location { file, .. })| DocumentLink {
         range: subject.range(span),
         target: subject.converter.uri(file),
         tooltip: None,
@@ -154,5 +194,5 @@ pub(crate) fn tokens(subject: Subject<'_>) -> Option<SemanticTokensResult> {
 
 pub(crate) fn formatting(subject: Subject<'_>) -> Option<Vec<TextEdit>> {
     let edit = ide::formatting(subject.converter.db, subject.file)?;
-    Some(vec![TextEdit::new(subject.range(edit.span), edit.text)])
+    Some(Vec::from_iter(edit.map(|edit| TextEdit::new(subject.range(edit.span), edit.text))))
 }

@@ -1,12 +1,18 @@
-//! The editing features that are answered at once, each from the engine's plain data.
+//! The editing features, each from the engine's plain data.
 
 mod lists;
 mod navigation;
 mod offers;
+mod pull;
+mod suggestions;
 
-pub(crate) use lists::{completions, folds, formatting, hover, links, outline, selections, tokens};
+pub(crate) use lists::{
+    completions, folds, formatting, hints, hover, links, outline, search, selections, tokens,
+};
 pub(crate) use navigation::{definitions, highlights, references, renamable, rename};
 pub(crate) use offers::{registrations, with_static_offers};
+pub(crate) use pull::diagnostics;
+pub(crate) use suggestions::{insertion, suggestions};
 use tacit_engine::{File, Span};
 use tower_lsp_server::ls_types::{Position, Range};
 

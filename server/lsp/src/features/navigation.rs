@@ -1,6 +1,6 @@
 //! Definitions, references, highlights and renaming.
 
-use tacit_engine::ide;
+use tacit_engine::ide::{self, Reach};
 use tower_lsp_server::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp_server::ls_types::*;
 
@@ -30,13 +30,15 @@ pub(crate) fn references(
     context: ReferenceContext,
 ) -> Option<Vec<Location>> {
     let mentions =
-        ide::mentions_at(subject.converter.db, subject.file, subject.offset(at)).into_iter();
+        ide::mentions_at(subject.converter.db, subject.file, subject.offset(at), Reach::Project)
+            .into_iter();
     locations(subject, mentions.filter(|it| context.include_declaration || !it.1).map(|it| it.0))
 }
 
 pub(crate) fn highlights(subject: Subject<'_>, at: Position) -> Option<Vec<DocumentHighlight>> {
     let mentions =
-        ide::mentions_at(subject.converter.db, subject.file, subject.offset(at)).into_iter();
+        ide::mentions_at(subject.converter.db, subject.file, subject.offset(at), Reach::Visible)
+            .into_iter();
     let highlights =
         mentions.filter(|it| it.0.file == subject.file).map(|(location, is_definition)| {
             DocumentHighlight {

@@ -12,7 +12,7 @@ use super::lists::TOKEN_TYPES;
 
 /// The name of each in its method and in the client's capabilities, its name in the server's, the
 /// support that it needs, and its options.
-fn features() -> [(&'static str, &'static str, Support, Value); 12] {
+fn features() -> [(&'static str, &'static str, Support, Value); 13] {
     let legend = json!({ "tokenTypes": TOKEN_TYPES.map(|(_, name)| name), "tokenModifiers": ["declaration"] });
     [
         ("definition", "definition", Support::Names, json!({})),
@@ -26,6 +26,7 @@ fn features() -> [(&'static str, &'static str, Support, Value); 12] {
             json!({ "triggerCharacters": ["{", ",", "/", ":", "\"", "["] }),
         ),
         ("hover", "hover", Support::Editing, json!({})),
+        ("inlayHint", "inlayHint", Support::Editing, json!({})),
         ("documentSymbol", "documentSymbol", Support::Editing, json!({})),
         ("documentLink", "documentLink", Support::Editing, json!({})),
         ("foldingRange", "foldingRange", Support::Editing, json!({})),

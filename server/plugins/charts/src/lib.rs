@@ -5,16 +5,18 @@
 
 mod analysis;
 mod codes;
+mod editing;
 mod model;
 mod present;
 mod queries;
 mod syntax;
 mod write;
 
+use tacit_engine::ide::Editing;
 use tacit_engine::jobs::Jobs;
 use tacit_engine::{
-    Action, BudgetSetting, Code, Db, File, Language, OptionSetting, Plugin, Region, Report, Source,
-    Span,
+    Action, BudgetSetting, Code, Db, File, Language, Lens, OptionSetting, Plugin, Region, Report,
+    Source, Span,
 };
 
 pub struct Charts;
@@ -51,6 +53,14 @@ impl Plugin for Charts {
 
     fn check(&self, db: &dyn Db, file: File, report: &mut Report) {
         present::check(db, file, report);
+    }
+
+    fn lenses(&self, db: &dyn Db, file: File, jobs: &mut Jobs) -> Vec<Lens> {
+        editing::lenses(db, file, jobs)
+    }
+
+    fn editing(&self) -> Option<&'static dyn Editing> {
+        Some(&Self)
     }
 
     fn dear_fixes(&self, db: &dyn Db, file: File, span: Span, jobs: &mut Jobs) -> Vec<Action> {

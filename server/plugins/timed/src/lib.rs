@@ -1,12 +1,13 @@
 //! Timed machines and invariants: `.tfsm` specs and DOT machines.
 //!
 //! Data flows one way: [`syntax`] lowers text to the [`model`], [`analysis`] judges models,
-//! [`queries`] memoises that, and [`present`] and [`commands`] put it in words. Logs
+//! [`queries`] memoises that, and [`present`], [`editing`] and [`commands`] put it in words. Logs
 //! come in through [`reading`], which [`studies`] connect to analyses.
 
 mod analysis;
 mod codes;
 mod commands;
+mod editing;
 mod model;
 mod present;
 mod queries;
@@ -15,10 +16,11 @@ mod studies;
 mod syntax;
 
 use tacit_engine::command::Outcome;
+use tacit_engine::ide::Editing;
 use tacit_engine::jobs::Jobs;
 use tacit_engine::{
     Action, BudgetSetting, Code, Db, File, Host, Language, Lens, Plugin, Region, Report, Source,
-    Span,
+    Span, Suggestions,
 };
 
 use crate::syntax::{DOT, TFSM};
@@ -68,8 +70,11 @@ impl Plugin for Timed {
             return present::create_spec(db, file, jobs).into_iter().collect();
         }
         let tighten = present::tighten(db, file, span, jobs);
-        let mined = [present::insertions(db, file, jobs), present::log_insertions(db, file, jobs)];
-        tighten.into_iter().chain(mined.into_iter().flatten()).collect()
+        let mut mined: Vec<_> =
+            self.suggestions(db, file, jobs).into_iter().flat_map(|it| it.items).collect();
+        // Best first over all the machines. Gains that differ only by rounding keep their order.
+        mined.sort_by_key(|it| std::cmp::Reverse((it.gain * 1e5).round() as u32));
+        tighten.into_iter().chain(mined.into_iter().map(|it| it.insertion)).collect()
     }
 
     fn lenses(&self, db: &dyn Db, file: File, jobs: &mut Jobs) -> Vec<Lens> {
@@ -77,6 +82,19 @@ impl Plugin for Timed {
             return Vec::new();
         }
         [present::lenses(db, file, jobs), present::log_lenses(db, file, jobs)].concat()
+    }
+
+    fn suggestions(&self, db: &dyn Db, file: File, jobs: &mut Jobs) -> Vec<Suggestions> {
+        if is_dot(db, file) {
+            return Vec::new();
+        }
+        let mut all = present::suggestions(db, file, jobs);
+        all.extend(present::log_suggestions(db, file, jobs));
+        all
+    }
+
+    fn editing(&self) -> Option<&'static dyn Editing> {
+        Some(&Self)
     }
 
     fn commands(&self) -> Vec<clap::Command> {

@@ -34,7 +34,7 @@ pub(super) fn target<'a>(db: &dyn Db, graph: File, path: &'a Named) -> (File, Op
 }
 
 /// The file and the index of the diagram, or what is wrong, unless the file itself says that.
-pub(super) fn pick(
+pub fn pick(
     db: &dyn Db,
     graph: File,
     name: &str,
@@ -79,8 +79,9 @@ pub(super) fn pick(
     })
 }
 
+/// The diagrams that a graph takes from other files.
 #[salsa::tracked]
-fn imports(db: &dyn Db, graph: File) -> FxHashSet<(File, usize)> {
+pub fn imported(db: &dyn Db, graph: File) -> FxHashSet<(File, usize)> {
     importing_nodes(db, graph)
         .filter_map(|(node, path)| pick(db, graph, &node.name.text, path).ok())
         .collect()
@@ -89,7 +90,7 @@ fn imports(db: &dyn Db, graph: File) -> FxHashSet<(File, usize)> {
 /// The diagrams of a file that nothing wires up, with their indices.
 pub fn standing_alone(db: &dyn Db, file: File) -> impl Iterator<Item = (usize, &Diagram)> {
     let is_wired = move |index| {
-        owners(db, file).iter().any(|&graph| imports(db, graph).contains(&(file, index)))
+        owners(db, file).iter().any(|&graph| imported(db, graph).contains(&(file, index)))
     };
     let diagrams = chart_file(db, file).diagrams.iter().enumerate();
     diagrams.filter(move |(index, diagram)| !diagram.is_part && !is_wired(*index))

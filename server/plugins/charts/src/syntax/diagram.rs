@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use tacit_engine::ide::Standing;
 use tacit_engine::{Diagnostic, Shared, Span};
 
 use super::{Lifelines, Notation, Timeline};
@@ -29,12 +30,24 @@ pub struct Diagram {
     /// Whether another diagram of the file uses it, so that it does not stand alone.
     pub is_part: bool,
     pub forbids: Vec<Forbid>,
+    /// Where it names participants, if its notation is read a line at a time.
+    pub participants: Vec<(Span, Standing)>,
 }
 
 impl Diagram {
     pub fn new(notation: Notation, span: Span, header: Span, body: Body) -> Self {
         let (name, foot, forbids) = (None, span.end(), Vec::new());
-        Self { notation, name, span, header, foot, body, is_part: false, forbids }
+        Self {
+            notation,
+            name,
+            span,
+            header,
+            foot,
+            body,
+            is_part: false,
+            forbids,
+            participants: Vec::new(),
+        }
     }
 }
 

@@ -1,10 +1,12 @@
 //! The notations, and which of them a file holds.
 
 use tacit_engine::syntax::Grammar;
-use tacit_engine::{Language, Source, Span};
+use tacit_engine::{Language, Source, Span, names};
 use tree_sitter_language::LanguageFn;
 
 use super::{hosts, ltsa, mermaid, mscgen, plantuml, z120};
+
+const MSCGEN_WORDS: [&str; 7] = ["msc", "box", "rbox", "abox", "note", "label", "url"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Notation {
@@ -25,6 +27,22 @@ impl Notation {
             Self::Mermaid => &MERMAID,
             Self::PlantUml => &PLANTUML,
             Self::Ltsa => &LTSA,
+        }
+    }
+
+    /// The name of a participant, as it must be written.
+    pub fn spell(self, name: &str) -> String {
+        let is_word = name.starts_with(|it: char| it.is_ascii_alphabetic());
+        match self {
+            Self::Mscgen if !is_word || MSCGEN_WORDS.contains(&&*name.to_lowercase()) => {
+                names::quote(name)
+            }
+            Self::Hmsc | Self::Mscgen => names::spell(name).into_owned(),
+            Self::PlantUml if !name.chars().all(|it| it.is_alphanumeric() || "_.".contains(it)) => {
+                format!("\"{name}\"")
+            }
+            Self::Ltsa => html_escape::encode_double_quoted_attribute(name).into_owned(),
+            _ => name.to_owned(),
         }
     }
 }
@@ -115,7 +133,7 @@ const PARSERS: (LanguageFn, LanguageFn) = {
     unsafe { (LanguageFn::from_raw(tree_sitter_hmsc), LanguageFn::from_raw(tree_sitter_mscgen)) }
 };
 
-pub(super) static HMSC_GRAMMAR: Grammar = Grammar {
+pub static HMSC_GRAMMAR: Grammar = Grammar {
     language: PARSERS.0,
     descriptions: &[
         ("`->`", &["->", "↦"]),
@@ -125,7 +143,7 @@ pub(super) static HMSC_GRAMMAR: Grammar = Grammar {
     ],
 };
 
-pub(super) static MSCGEN_GRAMMAR: Grammar = Grammar {
+pub static MSCGEN_GRAMMAR: Grammar = Grammar {
     language: PARSERS.1,
     descriptions: &[
         ("`msc`", &["header"]),

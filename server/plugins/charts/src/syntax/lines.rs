@@ -24,6 +24,13 @@ impl<'a> Slice<'a> {
         Self { text: &self.text[..offset], ..self }
     }
 
+    /// `None` unless the part was cut from this very text.
+    pub(super) fn span_of(self, part: &str) -> Option<Span> {
+        let start = part.as_ptr().addr().checked_sub(self.text.as_ptr().addr())?;
+        (!part.is_empty() && start + part.len() <= self.text.len())
+            .then(|| self.from(start).to(part.len()).span())
+    }
+
     pub(super) fn trim(self) -> Self {
         let text = self.text.trim_end_matches(is_blank);
         self.to(text.len()).from(text.len() - text.trim_start_matches(is_blank).len())
@@ -82,4 +89,12 @@ pub(super) fn past_comments<'a>(mut text: &'a str, markers: &[&str]) -> Option<&
             None => return Some(text),
         };
     }
+}
+
+/// What follows the place of a note, such as `left of`. `None` if it is beside no participant.
+pub(super) fn past_placement(text: &str) -> Option<&str> {
+    let (side, rest) = first_word(text.trim_start());
+    let (second, names) = first_word(rest.trim_start());
+    let is_placed = ["over", "left", "right"].iter().any(|it| it.eq_ignore_ascii_case(side));
+    is_placed.then_some(if second.eq_ignore_ascii_case("of") { names } else { rest })
 }

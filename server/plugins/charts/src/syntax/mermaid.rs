@@ -1,9 +1,10 @@
 //! Mermaid's sequence diagrams.
 
+use tacit_engine::ide::Standing;
 use tacit_engine::{File, Span};
 
 use super::canvas::{Canvas, Construct, in_order};
-use super::lines::{Slice, excerpt, first_word, lines};
+use super::lines::{Slice, excerpt, first_word, lines, past_placement};
 use super::{Anchor, Arrow, Body, ChartFile, Diagram, Notation};
 use crate::model::Message;
 
@@ -45,15 +46,20 @@ pub(super) fn opens_sequence_diagram(text: &str, span: Span) -> bool {
 pub(super) fn read(file: File, text: &str, span: Span, out: &mut ChartFile) {
     let mut lines = code_lines(text, span);
     let Some(first) = lines.next() else { return };
-    let mut reader =
-        Reader { canvas: Canvas::new(file), title: None, preamble: None, is_in_braces: false };
+    let mut reader = Reader {
+        canvas: Canvas::new(file),
+        title: None,
+        preamble: None,
+        is_in_braces: false,
+        participants: Vec::new(),
+    };
     std::iter::once(first.from(HEADER.len())).chain(lines).for_each(|line| reader.line(line));
     while let Some((keyword, span)) = reader.canvas.abandon() {
         reader.canvas.error(span, format!("expected an `end` for this `{keyword}`"));
     }
     let body = Body::Chart(reader.canvas.finish(&mut out.diagnostics));
     let diagram = Diagram::new(Notation::Mermaid, span, first.to(HEADER.len()).span(), body);
-    out.diagrams.push(Diagram { name: reader.title, ..diagram });
+    out.diagrams.push(Diagram { name: reader.title, participants: reader.participants, ..diagram });
 }
 
 struct Reader {
@@ -63,6 +69,7 @@ struct Reader {
     preamble: Option<Span>,
     /// Whether a description or a participant's data goes on from an earlier line.
     is_in_braces: bool,
+    participants: Vec<(Span, Standing)>,
 }
 
 /// A statement ends at `;` or at a comment, but `#59;` and the like stand for characters.
@@ -177,6 +184,10 @@ impl Reader {
             "note" | "link" | "links" | "properties" | "details"
                 if rest.starts_with(char::is_whitespace) && !starts_with_arrow(rest) =>
             {
+                let head = rest.split(':').next().unwrap_or_default();
+                let names =
+                    if keyword == "note" { past_placement(head).unwrap_or_default() } else { head };
+                names.split(',').for_each(|name| self.mention(statement, name, Standing::Use));
                 if !rest.contains(':') {
                     self.canvas.error(
                         statement.span(),
@@ -184,10 +195,15 @@ impl Reader {
                     );
                 }
             }
-            "activate" | "deactivate" | "autonumber" => {}
+            "activate" | "deactivate" => self.mention(statement, rest, Standing::Use),
+            "autonumber" => {}
             _ => self.message(statement),
         }
         length
+    }
+
+    fn mention(&mut self, statement: Slice<'_>, name: &str, standing: Standing) {
+        self.participants.extend(statement.span_of(name.trim()).map(|span| (span, standing)));
     }
 
     fn divide(&mut self, keyword: &str, opener: &str, text: &str, span: Span) {
@@ -212,6 +228,11 @@ impl Reader {
             self.canvas
                 .error(statement.span(), format!("expected a name after `{}`", statement.text));
         }
+        self.mention(
+            statement,
+            name,
+            if keyword == "destroy" { Standing::Use } else { Standing::Declaration },
+        );
         if matches!(keyword, "create" | "destroy") {
             self.canvas.roster.transient.push(name.into());
             self.preamble.get_or_insert(statement.span());
@@ -238,6 +259,9 @@ impl Reader {
             [head[..at].trim().trim_end_matches("()"), right.trim().trim_start_matches("()")]
                 .map(str::trim);
         let is_name = |name: &str| !name.is_empty() && !name.contains(['<', '>', '+', ',']);
+        for name in [left, right].into_iter().filter(|name| is_name(name)) {
+            self.mention(statement, name, Standing::Introduction);
+        }
         let problem = match text {
             _ if !is_name(left) => format!("expected a participant before `{arrow}`"),
             _ if !is_name(right) => format!("expected a participant after `{arrow}`"),

@@ -3,7 +3,7 @@
 mod canvas;
 mod diagram;
 mod forbid;
-mod hmsc;
+pub mod hmsc;
 mod hosts;
 mod languages;
 mod lines;
@@ -11,6 +11,7 @@ mod ltsa;
 mod mermaid;
 mod mscgen;
 mod plantuml;
+pub mod table;
 mod weave;
 mod z120;
 
@@ -19,8 +20,8 @@ use tacit_engine::{Db, File, Source};
 use tree_sitter::Tree;
 
 pub use self::diagram::*;
-use self::languages::{HMSC_GRAMMAR, MSCGEN_GRAMMAR, Passage};
-pub use self::languages::{LANGUAGES, Notation, host_of, passages};
+use self::languages::Passage;
+pub use self::languages::{HMSC_GRAMMAR, LANGUAGES, MSCGEN_GRAMMAR, Notation, host_of, passages};
 pub use self::lines::margin;
 pub use self::ltsa::Timeline;
 pub use self::z120::Lifelines;

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use tacit_engine::syntax::comment_start;
-use tacit_engine::{Db, File, Span, TextEdit, names};
+use tacit_engine::{Db, File, Span, TextEdit};
 
 use super::layout::{
     above, before_closer, breaking_at, is_first_on_line, last_before, line_end, line_start,
@@ -14,8 +14,6 @@ use crate::queries::DrawnSystem;
 use crate::syntax::{
     Anchor, Body, Lifelines, Notation, Roster, Timeline, chart_file, chart_file_with,
 };
-
-const MSCGEN_WORDS: [&str; 7] = ["msc", "box", "rbox", "abox", "note", "label", "url"];
 
 /// `None` unless the edited text reads back as the chart that was rechecked.
 pub fn insertion(
@@ -53,26 +51,9 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn spell(&self, name: &str) -> String {
-        let is_word = name.starts_with(|it: char| it.is_ascii_alphabetic());
-        match self.notation {
-            Notation::Mscgen if !is_word || MSCGEN_WORDS.contains(&&*name.to_lowercase()) => {
-                names::quote(name)
-            }
-            Notation::Hmsc | Notation::Mscgen => names::spell(name).into_owned(),
-            Notation::PlantUml
-                if !name.chars().all(|it| it.is_alphanumeric() || "_.".contains(it)) =>
-            {
-                format!("\"{name}\"")
-            }
-            Notation::Ltsa => html_escape::encode_double_quoted_attribute(name).into_owned(),
-            _ => name.to_owned(),
-        }
-    }
-
     fn statement(&self, beside: Span, roster: &Roster) -> Vec<TextEdit> {
         let (text, Message { from, to, label, .. }) = (self.text, self.message);
-        let (sender, receiver) = (self.spell(from), self.spell(to));
+        let (sender, receiver) = (self.notation.spell(from), self.notation.spell(to));
         let (statement, separator) = match self.notation {
             Notation::Mscgen => (format!("{sender} -> {receiver} [label=\"{label}\"];"), " "),
             Notation::Mermaid => (format!("{sender}->>{receiver}: {label}"), "; "),
@@ -105,7 +86,8 @@ impl Writer<'_> {
         };
         let declarations = roster.declared.iter().filter_map(|(declared, end)| {
             let missing = [from, to].into_iter().filter(|name| !declared.contains(name));
-            let names: String = missing.map(|name| format!(", {}", self.spell(name))).collect();
+            let names: String =
+                missing.map(|name| format!(", {}", self.notation.spell(name))).collect();
             (!names.is_empty()).then(|| TextEdit::insert(*end, names))
         });
         declarations.chain([edit]).collect()
@@ -168,11 +150,12 @@ impl Writer<'_> {
             label.to_string()
         };
         for (own, tag, end, other) in [(from, "output", "to", to), (to, "input", "from", from)] {
-            let (name, other) = (self.spell(&name), self.spell(other));
+            let (name, other) = (self.notation.spell(&name), self.notation.spell(other));
             let event = format!(
                 "  <{tag} timeindex=\"{time}\">\n    <name>{name}</name>\n    <{end}>{other}</{end}>\n  </{tag}>"
             );
-            let instance = format!("<instance name=\"{}\">\n{event}\n</instance>", self.spell(own));
+            let instance =
+                format!("<instance name=\"{}\">\n{event}\n</instance>", self.notation.spell(own));
             edits.push(match timeline.instances.iter().find(|(name, ..)| **name == **own) {
                 Some(&(_, start_tag, Some(end_tag))) => breaking_at(
                     last_before(text, end_tag.start()),

@@ -16,4 +16,4 @@ pub mod users;
 pub mod verdict;
 
 #[cfg(test)]
-mod twins;
+pub mod twins;

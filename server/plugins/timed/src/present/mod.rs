@@ -15,11 +15,11 @@ use tacit_engine::{Db, File, Report, codes};
 
 pub use blocks::{log_text, machine_text, rewriting_user, transition_text, user_text};
 pub use fixes::tighten;
-pub use logs::{check_logs, log_insertions, log_lenses, words};
+pub use logs::{check_logs, log_counts, log_lenses, log_suggestions, words};
 pub use machines::check_dot;
 pub use naming::Namer;
 pub use new_spec::{block_name, create_spec, new_spec, portable};
-pub use suggestions::{appending, insertions, lenses, percent, user_in_words};
+pub use suggestions::{appending, lenses, percent, suggestions, user_in_words};
 
 use crate::queries::Scope;
 

@@ -1,7 +1,7 @@
 //! Coverage and mined invariants, as lenses and actions.
 
 use tacit_engine::jobs::Jobs;
-use tacit_engine::{Action, Db, File, Lens, Span, TextEdit, line_index, wording};
+use tacit_engine::{Action, Db, File, Lens, Span, Suggestions, TextEdit, line_index, wording};
 
 use super::Namer;
 use crate::analysis::mining::{Mined, Suggestion};
@@ -93,19 +93,24 @@ fn for_each_mined(
     }
 }
 
-/// Best first, over all the machines.
-pub fn insertions(db: &dyn Db, file: File, jobs: &mut Jobs) -> Vec<Action> {
-    let scope = Scope::of(db, file);
-    let mut ranked = Vec::new();
+pub fn suggestions(db: &dyn Db, file: File, jobs: &mut Jobs) -> Vec<Suggestions> {
+    let (scope, mut all) = (Scope::of(db, file), Vec::new());
     for_each_mined(db, &scope, jobs, |machine, mined| {
         let mut namer = Namer::in_scope(&scope, Some(machine));
-        let suggestions = mined.into_iter().flat_map(|(_, mined)| &mined.suggestions);
-        // Gains that differ only by rounding keep their order.
-        let rank = |gain: f64| std::cmp::Reverse((gain * 1e5).round() as u32);
-        ranked.extend(suggestions.map(|it| (rank(it.gain), insertion(db, &scope, &mut namer, it))));
+        let item = |it: &Suggestion| tacit_engine::Suggestion {
+            statement: it.invariant.to_string(),
+            gain: it.gain,
+            insertion: insertion(db, &scope, &mut namer, it),
+        };
+        all.push(Suggestions {
+            subject: scope.machines[machine].name().to_owned(),
+            basis: mined
+                .map_or_else(str::to_owned, |(target, _)| format!("for {}", user_in_words(target))),
+            coverage: mined.ok().map(|(_, mined)| mined.coverage),
+            items: mined.into_iter().flat_map(|(_, mined)| &mined.suggestions).map(item).collect(),
+        });
     });
-    ranked.sort_by_key(|(rank, _)| *rank);
-    ranked.into_iter().map(|(_, action)| action).collect()
+    all
 }
 
 pub fn lenses(db: &dyn Db, file: File, jobs: &mut Jobs) -> Vec<Lens> {

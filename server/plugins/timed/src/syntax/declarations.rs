@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use tacit_engine::Span;
 use tacit_engine::syntax::{Fragment, ItemList, Piece, code_characters};
+use tacit_engine::{Shared, Span};
 use tree_sitter::Node;
 
 use super::block::Body;
@@ -15,6 +15,7 @@ use super::lowering::{Lowering, Named, Problem};
 use super::machine::{MachineBody, MachineLines, MachineSyntax, machine};
 use super::user::{UserSyntax, user};
 use super::{COMMENT_MARKERS, GRAMMAR};
+use crate::model::Invariant;
 
 const KEYWORDS: &[&str] = &["invariant", "machine", "import", "deadline", "user", "log"];
 
@@ -84,6 +85,16 @@ pub(super) fn lower(
         }
     }
     reader.lowered
+}
+
+/// Reads what follows the colon of an invariant. `None` if it has a mistake.
+pub fn invariant_from(body: &str) -> Option<Shared<Invariant>> {
+    let (text, mut model) = (format!("invariant it: {body}"), None);
+    let error = DECLARATIONS.reparse(&text, Span::new(0, text.len()), &mut |node, fragment| {
+        model = invariant(&mut Lowering { fragment, problems: &mut Vec::new() }, node)
+            .and_then(|it| it.model);
+    });
+    model.filter(|_| error.is_none())
 }
 
 /// A `machine` or `user` with braces, found without the tree.

@@ -22,6 +22,8 @@ pub struct Spec {
     pub deadlines: Vec<Placed<DeadlineSyntax>>,
     pub users: Vec<Placed<UserSyntax>>,
     pub logs: Vec<Placed<LogSyntax>>,
+    /// Where each declaration starts, even one that is half typed.
+    pub starts: Vec<usize>,
     /// With spans that count from the start of the file.
     pub problems: Vec<Problem>,
     /// Whether a syntax error may have cost it a machine or an import.
@@ -81,6 +83,7 @@ impl Spec {
         fn push<T>(list: &mut Vec<Placed<T>>, origin: usize, span: Span, syntax: &Arc<T>) {
             list.push(Placed { origin, span: span.shifted(origin), syntax: syntax.clone() });
         }
+        self.starts.push(origin);
         for &(span, ref declaration) in &lowered.declarations {
             match declaration {
                 Declaration::Import(syntax) => push(&mut self.imports, origin, span, syntax),

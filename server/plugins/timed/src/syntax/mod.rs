@@ -9,12 +9,14 @@ mod log;
 mod lowering;
 mod machine;
 mod machine_text;
+pub mod slots;
 mod user;
 
 use tacit_engine::Language;
 use tacit_engine::syntax::Grammar;
 use tree_sitter_language::LanguageFn;
 
+pub use declarations::invariant_from;
 pub use file::{Placed, Spec, spec};
 pub use invariant::InvariantSyntax;
 pub use log::LogSyntax;
@@ -42,7 +44,7 @@ pub static DOT: Language = Language {
 };
 
 #[expect(unsafe_code, reason = "the generated parser is C")]
-static GRAMMAR: Grammar = {
+pub static GRAMMAR: Grammar = {
     unsafe extern "C" {
         fn tree_sitter_tfsm() -> *const ();
     }

@@ -1,11 +1,13 @@
 //! mscgen, and Xù's inline expressions.
 
+mod mentions;
 mod reader;
 mod rows;
 
 use tacit_engine::{File, Span};
 use tree_sitter::{Node, Tree};
 
+pub(super) use self::mentions::list_names;
 use super::lines::past_comments;
 use super::{Body, ChartFile, Diagram, MSCGEN_GRAMMAR, Notation};
 

@@ -151,5 +151,30 @@ fn label(mut cursor: Cursor<'_>) -> Option<&str> {
 
 /// The participant that a declaration such as `"Web shop" as shop` is of.
 pub(super) fn declared(text: &str) -> Option<&str> {
-    Cursor(text.trim_start()).participant()
+    let mut cursor = Cursor(text.trim_start());
+    let (name, _) = cursor.name()?;
+    cursor.skip_blanks();
+    let has_alias = cursor.take_while(char::is_alphanumeric).eq_ignore_ascii_case("as");
+    cursor.skip_blanks();
+    // Unlike in a message, the alias wins if neither is in quotes.
+    Some(
+        cursor
+            .name()
+            .filter(|(_, is_quoted)| has_alias && !is_quoted)
+            .map_or(name, |(alias, _)| alias),
+    )
+}
+
+/// The names in a list such as `A, "B C"`, up to whatever else follows.
+pub(super) fn listed(text: &str) -> Vec<&str> {
+    let (mut cursor, mut names) = (Cursor(text.trim_start()), Vec::new());
+    while let Some((name, _)) = cursor.name() {
+        names.push(name);
+        cursor.skip_blanks();
+        if !cursor.eat(",") {
+            break;
+        }
+        cursor.skip_blanks();
+    }
+    names
 }

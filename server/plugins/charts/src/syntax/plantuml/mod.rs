@@ -1,6 +1,7 @@
 //! PlantUML's sequence diagrams.
 
 mod arrow;
+mod mentions;
 mod preprocess;
 mod statement;
 
@@ -82,6 +83,7 @@ pub(super) fn read(db: &dyn Db, file: File, text: &str, span: Span, out: &mut Ch
                 format!("{problem}\nThe diagram is checked without it."),
             );
         }
+        let participants = mentions::participants(text, &statements);
         statements.into_iter().for_each(|(line, statement)| reader.statement(line, statement));
         let mut canvas = reader.canvas;
         // PlantUML draws these all the same, so they are no error.
@@ -98,6 +100,7 @@ pub(super) fn read(db: &dyn Db, file: File, text: &str, span: Span, out: &mut Ch
         let chart = Body::Chart(canvas.finish(&mut out.diagnostics));
         out.diagrams.push(Diagram {
             name,
+            participants,
             ..Diagram::new(Notation::PlantUml, header.cover(body), header, chart)
         });
     }

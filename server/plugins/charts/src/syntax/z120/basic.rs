@@ -15,8 +15,8 @@ use super::{DECLARATIONS, is_declaration};
 use crate::model::Side;
 use crate::syntax::MAX_DEPTH;
 
-const SENDS: [&str; 3] = ["out", "call", "replyout"];
-const RECEIVES: [&str; 3] = ["in", "receive", "replyin"];
+pub(super) const SENDS: [&str; 3] = ["out", "call", "replyout"];
+pub(super) const RECEIVES: [&str; 3] = ["in", "receive", "replyin"];
 const WITHOUT_BEHAVIOUR: [&str; 14] = [
     "action",
     "condition",
@@ -158,7 +158,7 @@ pub(super) fn read<'a>(text: &'a str, statements: &'a [Statement<'a>]) -> Basic<
 }
 
 /// The instance that a statement heads, and whether it does so in the old way.
-fn head(mut tokens: Tokens<'_>) -> Option<(&str, bool)> {
+pub(super) fn head(mut tokens: Tokens<'_>) -> Option<(&str, bool)> {
     match tokens.prefix().as_deref() {
         Some([name]) if tokens.eat("instance") => Some((name.text, false)),
         Some([keyword]) if keyword.is("instance") => Some((tokens.next()?.text, true)),

@@ -5,6 +5,7 @@ mod expression;
 mod high_level;
 mod lexer;
 mod lowering;
+mod mentions;
 mod outline;
 mod threads;
 
@@ -15,6 +16,7 @@ use self::expression::{Expression, named};
 use self::high_level::{HighLevel, NodeKind};
 use self::lexer::{LINE_COMMENTS, Token, Tokens};
 use self::lowering::Lowering;
+pub(super) use self::mentions::list_names;
 use self::outline::{Definitions, Meaning};
 pub use self::threads::Lifelines;
 use super::canvas::Canvas;

@@ -1,7 +1,7 @@
 //! Slow, obvious versions of the analyses, and small random models to compare them on.
 
 pub(super) mod coverage;
-pub(super) mod models;
+pub mod models;
 pub(super) mod monitor;
 pub(super) mod verdict;
 

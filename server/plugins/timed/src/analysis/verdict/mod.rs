@@ -11,7 +11,7 @@ mod star;
 mod sweep;
 mod witness;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use tacit_engine::jobs::{Budget, Exhausted};
 
@@ -62,10 +62,28 @@ pub struct Decision {
     pub ran_out: bool,
 }
 
+/// The labels that the final step can have, whatever the conclusion says.
+pub fn outlook(
+    machine: &Machine,
+    invariant: &Invariant,
+    budget: &mut Budget,
+) -> Result<BTreeSet<usize>, Exhausted> {
+    let (mut judge, mut labels) = (Judge::new(machine, invariant, budget), BTreeSet::new());
+    let arrivals = judge.run_premise(&mut Search::new(machine, Goal::Any, Untimed::AnyDuration))?;
+    for_each_match(
+        machine,
+        &arrivals.unwrap_or_default(),
+        &judge.last,
+        judge.budget,
+        |_, transition| {
+            labels.insert(machine.transitions[transition].label());
+        },
+    )?;
+    Ok(labels)
+}
+
 pub fn decide(machine: &Machine, invariant: &Invariant, budget: &mut Budget) -> Decision {
-    let premise = matcher::premise(machine, invariant);
-    let last = StepMatcher::new(machine, &Step::with_input(invariant.input.clone()));
-    let mut judge = Judge { machine, invariant, premise, last, budget, ran_out: false };
+    let mut judge = Judge::new(machine, invariant, budget);
     match judge.verdict() {
         Ok(verdict) => Decision { verdict, ran_out: judge.ran_out },
         Err(Exhausted) => Decision { verdict: Verdict::Undecided, ran_out: true },
@@ -91,6 +109,12 @@ struct Extreme {
 type Extremes = [Option<Extreme>; 2];
 
 impl<'a> Judge<'a> {
+    fn new(machine: &'a Machine, invariant: &'a Invariant, budget: &'a mut Budget) -> Self {
+        let premise = matcher::premise(machine, invariant);
+        let last = StepMatcher::new(machine, &Step::with_input(invariant.input.clone()));
+        Self { machine, invariant, premise, last, budget, ran_out: false }
+    }
+
     fn verdict(&mut self) -> Result<Verdict, Exhausted> {
         let (machine, invariant) = (self.machine, self.invariant);
         let mut search = Search::new(machine, Goal::Any, Untimed::AnyDuration);

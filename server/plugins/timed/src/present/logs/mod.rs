@@ -12,7 +12,7 @@ use tacit_engine::{
 };
 use tacit_records::{Error, Source};
 
-pub use self::suggestions::log_insertions;
+pub use self::suggestions::log_suggestions;
 use crate::analysis::monitor::{Example, Standing};
 use crate::codes;
 use crate::queries::{DeclaredRule, Listings, Scope, System};
@@ -186,6 +186,15 @@ fn nonconformance(
         diagnostic
             .with_data(json!({ "nonconforming": findings.nonconforming, "examples": examples })),
     )
+}
+
+/// What the logs say of the rule that starts at an offset, once they have been read.
+pub fn log_counts(db: &dyn Db, scope: &Scope<'_>, start: usize, jobs: &mut Jobs) -> Option<String> {
+    watched(db, scope).iter().find_map(|watched| {
+        let index = watched.rules.iter().position(|declared| declared.span.start() == start)?;
+        let monitored = watched.monitored(db, scope, jobs)?.as_ref().ok()?;
+        Some(words::counts(watched.rules[index].rule, &monitored.findings.tallies[index]))
+    })
 }
 
 pub fn log_lenses(db: &dyn Db, file: File, jobs: &mut Jobs) -> Vec<Lens> {

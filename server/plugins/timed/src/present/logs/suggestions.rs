@@ -1,7 +1,7 @@
 //! Rules mined from logs, for a spec that has no machine.
 
 use tacit_engine::jobs::Jobs;
-use tacit_engine::{Action, Db, File, Lens};
+use tacit_engine::{Action, Db, File, Lens, Suggestion, Suggestions};
 
 use super::{Watched, watched};
 use crate::analysis::mining::LogMined;
@@ -27,19 +27,29 @@ fn mined<'db>(
     watched.listings.study(db, study, jobs)?.as_ref().ok()?.mined.as_ref().ok()
 }
 
-fn insertions(db: &dyn Db, scope: &Scope<'_>, mined: &LogMined) -> impl Iterator<Item = Action> {
+fn items(db: &dyn Db, scope: &Scope<'_>, mined: &LogMined) -> impl Iterator<Item = Suggestion> {
     let mut namer = Namer::in_scope(scope, None);
-    mined.rules.iter().map(move |(rule, gain)| {
-        let title = format!("Insert {} (+{} coverage)", rule.claim, percent(*gain));
-        Action::refactor(title, scope.file(), [appending(db, scope, &[namer.declare_rule(rule)])])
+    mined.rules.iter().map(move |&(ref rule, gain)| {
+        let title = format!("Insert {} (+{} coverage)", rule.claim, percent(gain));
+        let insertion = Action::refactor(
+            title,
+            scope.file(),
+            [appending(db, scope, &[namer.declare_rule(rule)])],
+        );
+        Suggestion { statement: rule.claim.to_string(), gain, insertion }
     })
 }
 
-/// Best first.
-pub fn log_insertions(db: &dyn Db, file: File, jobs: &mut Jobs) -> Vec<Action> {
+pub fn log_suggestions(db: &dyn Db, file: File, jobs: &mut Jobs) -> Option<Suggestions> {
     let scope = Scope::of(db, file);
-    let mined = watched(db, &scope).first().and_then(|watched| mined(db, &scope, watched, jobs));
-    mined.into_iter().flat_map(|mined| insertions(db, &scope, mined)).collect()
+    let mined = mined(db, &scope, watched(db, &scope).first()?, jobs)?;
+    let (subject, basis) = ("Logs".to_owned(), "of their steps".to_owned());
+    Some(Suggestions {
+        subject,
+        basis,
+        coverage: Some(mined.coverage),
+        items: items(db, &scope, mined).collect(),
+    })
 }
 
 pub(super) fn lenses(
@@ -51,7 +61,7 @@ pub(super) fn lenses(
     let Some(mined) = mined(db, scope, watched, jobs) else { return Vec::new() };
     let (span, title) =
         (watched.anchor.span, format!("Coverage {} of the logs", percent(mined.coverage)));
-    let best = insertions(db, scope, mined).next().map(|it| Lens {
+    let best = items(db, scope, mined).next().map(|Suggestion { insertion: it, .. }| Lens {
         span,
         title: it.title.clone(),
         action: Some(it),

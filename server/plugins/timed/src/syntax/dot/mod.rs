@@ -5,11 +5,13 @@
 
 mod label;
 mod lexer;
+mod mentions;
 mod parser;
 
 use fixedbitset::FixedBitSet;
 use tacit_engine::{Db, File, Span};
 
+pub use self::mentions::{mentions, spell};
 use self::parser::{Edge, Graph};
 use super::machine_text::MachineWriter;
 use super::{MachineText, Problem};
@@ -29,8 +31,8 @@ pub fn dot_file(db: &dyn Db, file: File) -> DotFile {
     read(file.text(db))
 }
 
-fn read(text: &str) -> DotFile {
-    let mut graph = parser::parse(text);
+pub fn read(text: &str) -> DotFile {
+    let mut graph = parser::parse(text, Graph::default());
     let mut problems = std::mem::take(&mut graph.problems);
     let markers = start_markers(&graph);
     let (starts, edges): (Vec<_>, Vec<_>) = graph.edges.iter().partition(|it| markers[it.from]);

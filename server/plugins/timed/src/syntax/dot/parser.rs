@@ -18,6 +18,8 @@ pub(super) struct Graph<'a> {
     pub(super) nodes: Names,
     /// Where each node is first named.
     pub(super) node_spans: Vec<Span>,
+    /// Each place that names a node, if that was asked for.
+    pub(super) mentions: Option<Vec<(usize, Span)>>,
     pub(super) edges: Vec<Edge<'a>>,
     pub(super) problems: Vec<Problem>,
 }
@@ -33,6 +35,7 @@ pub(super) struct Edge<'a> {
 pub(super) struct Id<'a> {
     pub(super) text: Cow<'a, str>,
     pub(super) is_html: bool,
+    pub(super) span: Span,
 }
 
 type Parsed<T> = Result<T, Problem>;
@@ -45,9 +48,10 @@ struct Parser<'a> {
     graph: Graph<'a>,
 }
 
-pub(super) fn parse(text: &str) -> Graph<'_> {
+/// Adds to an empty graph.
+pub(super) fn parse<'a>(text: &'a str, graph: Graph<'a>) -> Graph<'a> {
     let (next, previous) = (token_at(text, 0), Span::default());
-    let mut parser = Parser { text, next, previous, depth: 0, graph: Graph::default() };
+    let mut parser = Parser { text, next, previous, depth: 0, graph };
     if let Err(problem) = parser.graph() {
         parser.graph.problems.push(problem);
     }
@@ -198,6 +202,7 @@ impl<'a> Parser<'a> {
         if node == self.graph.node_spans.len() {
             self.graph.node_spans.push(span);
         }
+        self.graph.mentions.iter_mut().for_each(|all| all.push((node, span)));
         // A port and a compass point.
         while self.eat(b':') {
             self.id()?;
@@ -239,6 +244,6 @@ impl<'a> Parser<'a> {
             }
             text.to_mut().push_str(&self.advance().value());
         }
-        Ok(Id { text, is_html: token.kind == Kind::Html })
+        Ok(Id { text, is_html: token.kind == Kind::Html, span: token.span.cover(self.previous) })
     }
 }

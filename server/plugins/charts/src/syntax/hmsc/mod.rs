@@ -1,5 +1,7 @@
 //! `.hmsc` files: charts, and the graph that wires them up.
 
+mod slots;
+
 use rustc_hash::FxHashMap;
 use tacit_engine::syntax::{
     Fragment, ItemList, Piece, code_characters, comment_start, named_children,
@@ -7,6 +9,8 @@ use tacit_engine::syntax::{
 use tacit_engine::{Diagnostic, File, Span, codes as shared, names, wording};
 use tree_sitter::{Node, Tree};
 
+pub use self::slots::{Slot, slot_at};
+pub(super) use self::slots::{list_names, list_names_of_line};
 use super::canvas::Canvas;
 use super::forbid::{self, named};
 use super::{

@@ -1,0 +1,1 @@
+[(chart) (forbid)] @fold

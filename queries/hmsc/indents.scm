@@ -1,0 +1,3 @@
+[(chart) (forbid)] @indent.begin
+
+"}" @indent.branch @indent.end

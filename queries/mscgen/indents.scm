@@ -1,0 +1,3 @@
+[(chart) (body) (attributes)] @indent.begin
+
+["}" "]"] @indent.branch @indent.end

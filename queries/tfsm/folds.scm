@@ -1,0 +1,1 @@
+[(machine) (user) (log) (invariant)] @fold
