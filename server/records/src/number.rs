@@ -145,14 +145,9 @@ pub(crate) fn plain_number(cell: &[u8], scale: u64, mark: Option<DecimalMark>) -
             _ => return None,
         }
     }
-    let scale = match point {
-        None => scale,
-        Some(point) => {
-            let divisor = 10_u64.pow((cell.len() - point - 1) as u32);
-            scale.is_multiple_of(divisor).then_some(scale / divisor)?
-        }
-    };
-    digits.checked_mul(scale)?.try_into().ok()
+    let Some(point) = point else { return digits.checked_mul(scale)?.try_into().ok() };
+    let divisor = u128::from(10_u64.pow((cell.len() - point - 1) as u32));
+    ((u128::from(digits) * u128::from(scale) + divisor / 2) / divisor).try_into().ok()
 }
 
 /// In nanoseconds. A number with no unit of its own counts `unit`s, and `1:02:03.5` is hours,

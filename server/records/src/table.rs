@@ -73,7 +73,7 @@ impl Table {
             None => {
                 let header = Header::find(&self.window, expected);
                 self.header = header.ok_or_else(|| {
-                    Halt::at(1, "there is no header here; a quote may be left open")
+                    Halt::at(1, "no header ends in the first 256 KiB; a quote may be left open")
                 })?;
                 self.format = Format::Delimited(self.header.delimiter);
                 return Ok(());

@@ -126,6 +126,7 @@ fn durations_are_exact() {
     let read = |text: &str, mark| parse_duration(text.as_bytes(), 1_000_000, mark);
     for text in [
         "1234.5",
+        "1234.4999999999998",
         "1234,5",
         "1,234.5",
         "1.234,5",

@@ -136,6 +136,8 @@ struct State {
     /// The first places that came here.
     arrivals: Vec<Place>,
     stops: u64,
+    /// The input that first led here.
+    origin: u32,
     /// How many places each input has led here, when its line got its target.
     entries: FxHashMap<u32, usize>,
 }
@@ -174,11 +176,11 @@ pub fn merge_states(excerpt: &Excerpt, with_outputs: bool) -> Evidence {
     }
     starts.pop();
     // A longer log makes more tests, so each must be less likely to go wrong.
-    let threshold = (2.0 * sample.symbols.len().max(20) as f64).ln();
+    let threshold = 1.25 * (2.0 * sample.symbols.len().max(20) as f64).ln();
     let (states, lines, queue, futures_after) = Default::default();
     let mut merger =
         Merger { sample: &sample, threshold, states, lines, queue, followers, futures_after };
-    let initial = merger.promote(sample.future(&starts));
+    let initial = merger.promote(sample.future(&starts), 0);
     merger.walk(initial, starts);
     while let Some((_, Reverse(index))) = merger.queue.pop() {
         if merger.lines[index].to.is_none() {
@@ -189,11 +191,12 @@ pub fn merge_states(excerpt: &Excerpt, with_outputs: bool) -> Evidence {
 }
 
 impl Merger<'_> {
-    fn promote(&mut self, future: Future) -> u32 {
+    fn promote(&mut self, future: Future, origin: u32) -> u32 {
         self.states.push(State {
             future,
             arrivals: Vec::new(),
             stops: 0,
+            origin,
             entries: FxHashMap::default(),
         });
         self.states.len() as u32 - 1
@@ -265,7 +268,7 @@ impl Merger<'_> {
             }
         }
         let last_resort = || self.likeliest(&future, input, |_| self.states.len() >= MAX_STATES);
-        let to = best.or_else(last_resort).unwrap_or_else(|| self.promote(future));
+        let to = best.or_else(last_resort).unwrap_or_else(|| self.promote(future, input));
         *self.states[to as usize].entries.entry(input).or_default() += waiting.len();
         self.lines[line].to = Some(to);
         self.walk(to, waiting);
@@ -289,10 +292,7 @@ impl Merger<'_> {
         let mut evidence =
             Evidence { sessions: excerpt.sessions.len() as u64, ..Evidence::starting_in("start") };
         for state in &self.states[1..] {
-            let entry =
-                state.entries.iter().max_by_key(|&(&input, &count)| (count, Reverse(input)));
-            let stem =
-                format!("after_{}", entry.map_or("", |(&input, _)| &names.inputs[input as usize]));
+            let stem = format!("after_{}", &names.inputs[state.origin as usize]);
             let mut numbered = (1..)
                 .map(|number| if number == 1 { stem.clone() } else { format!("{stem}_{number}") });
             let name = numbered.find(|name| evidence.states.find(name).is_none());

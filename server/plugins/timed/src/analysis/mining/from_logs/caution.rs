@@ -43,13 +43,14 @@ pub(super) fn upper_bound(times: &mut [Time]) -> Option<Time> {
         .filter(|bound| *bound <= Time::LONGEST)
 }
 
-/// The highest share that a rule with this record is nearly sure to reach, also on a shorter log.
-/// The checks of one session tend to fail together, so together they count as one trial.
-pub(super) fn safe_share(checked: u64, violated: u64, sessions: u64) -> Option<Share> {
+/// The highest share that a rule is nearly sure to reach, also on a shorter log. `rate` is the
+/// share of its checks that seem to fail. Those of one session tend to fail together, so together
+/// they count as one trial.
+pub(super) fn safe_share(rate: f64, checked: u64, sessions: u64) -> Option<Share> {
     let trials = sessions.max(checked / LONG_SESSION);
     let checks = (trials / 3).clamp(10, 400);
     // None seen is not none.
-    let rate = 1.5 * violated as f64 / checked.max(1) as f64 + 0.5 / (trials + 1) as f64;
+    let rate = 1.5 * rate + 0.5 / (trials + 1) as f64;
     let expected = checks as f64 * rate;
     SHARES.into_iter().map(Share::of_percent).find(|share| {
         let tolerated = (0..).take_while(|&count| share.tolerates(count, checks));

@@ -205,7 +205,10 @@ pub fn mine_log(
         }
     }
     mined.rules.extend(picks.into_iter().filter_map(|(pick, aspect, gain)| {
-        let share = if aspect == Aspect::Output && !is_noisy { Share::ALL } else { pick.share? };
+        let share = match aspect == Aspect::Output && !is_noisy {
+            true => pick.share.filter(|_| pick.is_thin).unwrap_or(Share::ALL),
+            false => pick.share?,
+        };
         Some((Rule { claim: pick.claim, share }, gain))
     }));
     Ok(mined)

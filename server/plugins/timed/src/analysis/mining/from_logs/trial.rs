@@ -21,6 +21,10 @@ pub(super) const MAX_OUTPUTS: usize = 16;
 /// An output that an input gave only this often tells that there are others still to be seen.
 const RARE: u32 = 2;
 
+/// An output set that is wrong more often than this says little.
+const MAX_SURPRISES: f64 = 0.03;
+const AMPLE_CHECKS: u64 = 100;
+
 pub(super) struct Split<'a> {
     pub(super) excerpt: &'a Excerpt,
     pub(super) training: Vec<Stretch>,
@@ -36,6 +40,8 @@ pub(super) struct Tried {
     pub(super) violated: u64,
     /// What it can safely promise, if it is not to be exact.
     pub(super) share: Option<Share>,
+    /// Whether its premise matched too seldom to show that it has no exceptions.
+    pub(super) is_thin: bool,
     /// On the held-out sessions.
     pub(super) passes: bool,
 }
@@ -73,14 +79,14 @@ impl<'a> Split<'a> {
 
     /// `None` if the training sessions support no conclusion.
     pub(super) fn try_out(&self, draft: &Claim, aspect: Aspect) -> Option<Tried> {
-        let (claim, looseness) = match draft {
+        let (claim, looseness, novelty) = match draft {
             Claim::Invariant(draft) => {
-                let (invariant, looseness) = self.conclude(draft, aspect)?;
-                (Claim::Invariant(Shared::new(invariant)), looseness)
+                let (invariant, looseness, novelty) = self.conclude(draft, aspect)?;
+                (Claim::Invariant(Shared::new(invariant)), looseness, novelty)
             }
             Claim::Deadline(draft) => {
                 let within = upper_bound(&mut delays(self.excerpt, &self.training, draft))?;
-                (Claim::Deadline(Shared::new(Deadline { within, ..(**draft).clone() })), 1.0)
+                (Claim::Deadline(Shared::new(Deadline { within, ..(**draft).clone() })), 1.0, 0.0)
             }
         };
         let rules = [Rule { claim: claim.clone(), share: Share::ALL }];
@@ -99,15 +105,22 @@ impl<'a> Split<'a> {
             record(&monitor)
         });
         let (checked, violated) = (training.0 + held_out.0, training.1 + held_out.1);
-        let share = safe_share(checked, violated, sessions);
-        let promised =
-            if aspect == Aspect::Output && violated == 0 { Some(Share::ALL) } else { share };
+        // The conclusion was fitted to the training sessions, so they flatter it.
+        let rate = |(checked, violated): (u64, u64)| violated as f64 / checked.max(1) as f64;
+        let rate = rate(training).max(rate(held_out)).max(novelty);
+        let share = safe_share(rate, checked, sessions)
+            .filter(|_| aspect != Aspect::Output || rate <= MAX_SURPRISES);
+        let is_exact = aspect == Aspect::Output && violated == 0;
+        let promised = if is_exact { Some(Share::ALL) } else { share };
         let passes =
             held_out.0 > 0 && promised.is_some_and(|it| it.tolerates(held_out.1, held_out.0));
-        Some(Tried { claim, looseness, violated, share, passes })
+        let has_premise = matches!(&claim, Claim::Invariant(it) if !it.premise.is_empty());
+        let is_thin = has_premise && checked < AMPLE_CHECKS;
+        Some(Tried { claim, looseness, violated, share, is_thin, passes })
     }
 
-    fn conclude(&self, draft: &Invariant, aspect: Aspect) -> Option<(Invariant, f32)> {
+    /// With how loose it is, and the chance of an output that is new, going by those seen just once.
+    fn conclude(&self, draft: &Invariant, aspect: Aspect) -> Option<(Invariant, f32, f64)> {
         let steps = self.checked_steps(draft);
         if aspect == Aspect::Duration {
             let high =
@@ -115,6 +128,7 @@ impl<'a> Split<'a> {
             return Some((
                 Invariant { last: Interval { high, ..Interval::ANY }, ..draft.clone() },
                 high.0 as f32,
+                0.0,
             ));
         }
         let mut here = FxHashMap::<u32, u32>::default();
@@ -122,6 +136,8 @@ impl<'a> Split<'a> {
             .iter()
             .filter_map(|step| step.output)
             .for_each(|output| *here.entry(output).or_default() += 1);
+        let novelty =
+            here.values().filter(|&&count| count == 1).count() as f64 / steps.len() as f64;
         let anywhere = self.outputs.get(&steps.first()?.input)?.iter();
         let counts = anywhere.map(|(&id, &count)| (id, here.get(&id).copied().unwrap_or(0), count));
         let mut names: Vec<_> =
@@ -130,7 +146,7 @@ impl<'a> Split<'a> {
         let outputs = Outputs::of(names.iter().map(|&name| Pattern::Name(name.into())));
         (1..=MAX_OUTPUTS)
             .contains(&names.len())
-            .then(|| (Invariant { outputs, ..draft.clone() }, names.len() as f32))
+            .then(|| (Invariant { outputs, ..draft.clone() }, names.len() as f32, novelty))
     }
 
     fn checked_steps(&self, draft: &Invariant) -> Vec<Observed> {
