@@ -201,3 +201,35 @@ fn what_cannot_be_read_names_its_file_line_and_cause() {
     let unmatched = run(&project("", "", ""), "monitor spec.tfsm *.csv");
     assert!(unmatched.code == 2 && unmatched.stderr.contains("no log matches `*.csv`"));
 }
+
+/// Enough sessions for silent ones to be swept, and a twin that counts each session by itself.
+#[test]
+fn the_order_of_rows_changes_no_count() {
+    const TIMEOUT: u64 = 40;
+    let mut random =
+        fastrand::Rng::with_seed(std::env::var("SEED").map_or(1, |it| it.parse().unwrap()));
+    let row =
+        |time: u64| (time / 4 + random.u64(..20), time, if random.bool() { "a" } else { "b" });
+    let mut rows: Vec<_> = (0..40_000).map(row).collect();
+    let in_time_order = rows.clone();
+    rows.sort_unstable();
+    let sessions = || rows.chunk_by(|a, b| a.0 == b.0 && b.1 - a.1 <= TIMEOUT);
+    let pairs =
+        || sessions().flat_map(|session| session.windows(2)).filter(|pair| pair[0].2 == "a");
+    let is_wrong = |pair: &&[(u64, u64, &str)]| pair[1].2 != "b" || pair[1].1 - pair[0].1 > 30;
+    let expected =
+        [sessions().count(), rows.len(), pairs().count(), pairs().filter(is_wrong).count()];
+
+    let mut shuffled = rows.clone();
+    random.shuffle(&mut shuffled);
+    for rows in [in_time_order, rows, shuffled] {
+        let lines = rows.iter().map(|(session, time, input)| format!("{session},{input},{time}\n"));
+        let log = "session,input,time\n".to_owned() + &lines.collect::<String>();
+        let found = monitor(
+            &format!("output next  timeout {TIMEOUT}"),
+            "invariant i: a -> {b}/[0, 30]",
+            &log,
+        );
+        assert_eq!(found, expected.map(|count| count as u64));
+    }
+}

@@ -12,10 +12,16 @@ pub(super) struct Starts {
     pub(super) latest: Time,
 }
 
-#[derive(Clone, Debug, Default)]
+/// Small, since each session has one for each such star.
+#[derive(Debug, Default)]
 pub(super) struct Window {
-    /// As a rule there is just one, and then it stands here.
-    only: Option<(Time, Starts)>,
+    /// As a rule there is just one entry. [`Time::INFINITE`] says that they are in the queue.
+    only: (Time, Starts),
+    queue: Option<Box<Queue>>,
+}
+
+#[derive(Debug, Default)]
+struct Queue {
     /// When each entered the star, oldest first.
     entries: Vec<(Time, Starts)>,
     /// Those before this have expired.
@@ -36,14 +42,35 @@ impl Window {
     /// It reads nothing, so it need not wait for memory that has long been unused.
     #[inline]
     pub(super) fn restart(&mut self, now: Time, starts: Starts) {
-        self.only = Some((now, starts));
-        self.entries.clear();
-        (self.first, self.unripe) = (0, 0);
+        self.only = (now, starts);
     }
 
     #[inline]
     pub(super) fn enter(&mut self, now: Time, starts: Starts, bound: Bound) {
-        self.entries.extend(self.only.take());
+        let queue = self.queue.get_or_insert_default();
+        if self.only.0 != Time::INFINITE {
+            queue.entries.clear();
+            queue.entries.push(self.only);
+            (queue.first, queue.unripe, self.only.0) = (0, 0, Time::INFINITE);
+        }
+        queue.enter(now, starts, bound);
+    }
+
+    /// The matches that can leave the star now.
+    #[inline]
+    pub(super) fn leaving(&mut self, now: Time, bound: Bound) -> Option<Starts> {
+        match self.only {
+            (Time::INFINITE, _) => self.queue.as_mut()?.leaving(now, bound),
+            (entered, starts) => {
+                bound.time.contains(Interval::exactly(now.less(entered))).then_some(starts)
+            }
+        }
+    }
+}
+
+impl Queue {
+    #[inline]
+    fn enter(&mut self, now: Time, starts: Starts, bound: Bound) {
         if let Some((_, last)) = self.entries[self.first..].last_mut().filter(|it| it.0 == now) {
             last.latest = starts.latest;
             return;
@@ -56,13 +83,9 @@ impl Window {
         self.entries.push((now, starts));
     }
 
-    /// The matches that can leave the star now.
     #[inline]
-    pub(super) fn leaving(&mut self, now: Time, Bound { time, merges }: Bound) -> Option<Starts> {
+    fn leaving(&mut self, now: Time, Bound { time, merges }: Bound) -> Option<Starts> {
         let (entries, inside) = (&mut *self.entries, |entered: Time| Time(now.0 - entered.0));
-        if let Some((entered, starts)) = self.only {
-            return time.contains(Interval::exactly(inside(entered))).then_some(starts);
-        }
         while entries.get(self.unripe).is_some_and(|entry| inside(entry.0) >= time.low) {
             self.unripe += 1;
         }
