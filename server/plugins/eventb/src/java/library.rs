@@ -16,7 +16,8 @@ pub fn sets_for(code: &str) -> String {
         head.and_then(|head| head.rsplit(' ').next()).unwrap_or_default().to_owned()
     };
     let calls = |code: &str, name: &str| {
-        ['.', '>', ' ', '('].iter().any(|before| code.contains(&format!("{before}{name}(")))
+        code.split('(')
+            .any(|before| before.rsplit(|it: char| !it.is_alphanumeric()).next() == Some(name))
     };
     let mut is_used: Vec<_> = methods.iter().map(|method| calls(code, &name(method))).collect();
     // A method calls only those before it.
@@ -27,4 +28,16 @@ pub fn sets_for(code: &str) -> String {
     }
     let used: Vec<_> = methods.iter().zip(is_used).filter(|it| it.1).map(|it| *it.0).collect();
     format!("{opening}{{\n{}\n}}\n", used.join("\n\n"))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_method_brings_those_that_it_calls_and_no_others() {
+        let class = super::sets_for("x = Sets.intersectionAll(y);");
+        let heads = class.lines().filter(|line| line.starts_with("    static "));
+        let names: Vec<_> =
+            heads.filter_map(|it| it.split('(').next()?.rsplit(' ').next()).collect();
+        assert_eq!(names, ["any", "filter", "intersectionAll"]);
+    }
 }

@@ -166,7 +166,8 @@ impl Search {
         for index in 0..self.invariants.len() {
             let invariant = &mut self.invariants[index];
             let is_known = invariant.holds.is_some() && invariant.reads & changed == 0;
-            if !is_known && !(invariant.is_theorem && invariant.is_doubted) {
+            let is_given_up = invariant.is_theorem && invariant.is_doubted;
+            if !is_known && !is_given_up {
                 self.animator.vm.has_guessed = false;
                 let mut evaluate =
                     |budget: &mut Budget| self.animator.evaluate(invariant.start, budget);
