@@ -89,7 +89,7 @@ fn a_model_reads_the_same_however_it_is_saved() {
     let project = Project::new(&[]);
     for bytes in [
         format!("\u{feff}{}", COUNTER.replace('\n', "\r\n")).into_bytes(),
-        ascii.into_bytes(),
+        format!("// Old line ends.\n{ascii}").replace('\n', "\r").into_bytes(),
         utf16,
     ] {
         project.write("A.EVENTB", bytes);

@@ -17,7 +17,7 @@ pub struct Gathered {
 }
 
 fn document(db: &dyn Db, file: File) -> Document {
-    Document { name: file.name(db), text: file.text(db).into() }
+    Document::new(file.name(db), file.text(db))
 }
 
 #[salsa::tracked]

@@ -40,6 +40,7 @@ fn infinite_and_vast_sets_are_not_listed() {
         "double[{1, 5}] = {2, 10} ∧ (double <+ {1 ↦ 0})(1) = 0 ∧ (double ; succ)(4) = 9",
         "¬finite(ℕ) ∧ ℕ1 ⊆ ℕ ∧ ℕ ⊈ {0, 1, 2, 3} ∧ ℕ ≠ ℕ1 ∧ {1 ↦ 1} ∉ ℕ → ℕ ∧ min(ℕ1) = 1",
         "(∃x·x > 1000 ∧ x mod 4 = 3) ∧ ¬(∀x·x ∈ ℕ ⇒ x < 2)",
+        "1001 ∈ {y·y ∈ ℕ ∣ 2 ∗ y + 1} ∧ 1000 ∉ {y·y ∈ ℕ ∣ 2 ∗ y + 1}",
         "(−7) ÷ 2 = −3 ∧ 2 ^ 62 > 0 ∧ 1 ^ 5000000000 = 1",
         "{2 ^ 40 ↦ −(2 ^ 40)}∼(−(2 ^ 40)) = 2 ^ 40 ∧ max({2 ^ 40, 2 ^ 35, 1}) = 2 ^ 40",
     ] {
@@ -111,9 +112,9 @@ fn guards_and_actions_give_values_beyond_the_usual_integers() {
 fn what_rests_on_integers_left_out_is_no_fault() {
     let found = with_events("event grow any p where @p p > x then @x x ≔ p end");
     assert!(found.deadlock.is_none() && found.is_cut_short && !found.is_complete());
-    let found = with_events("event half any p where @p 2 ∗ p = 100 end");
+    let found = with_events("event half any p where @p p ∗ p = 100 end");
     assert!(found.deadlock.is_none() && found.dead_events.is_empty() && !found.is_complete());
-    assert!(with_events("event half any p where @p 2 ∗ p = 101 end").deadlock.is_some());
+    assert!(with_events("event half any p where @p p ∗ p = 101 end").deadlock.is_some());
     let found = with_context("", "∃x·x ∗ x = 49");
     assert!(found.violations.is_empty() && found.doubts == [0] && !found.is_complete());
 }

@@ -2,7 +2,7 @@
 
 use super::Solver;
 use super::sources::{CLIPPED, Candidate, Problem, SOME};
-use crate::model::{Op, Term};
+use crate::model::{Op, Term, with_stack};
 
 /// How many other unknowns a bound is followed through.
 const MAX_DETOURS: usize = 2;
@@ -62,10 +62,12 @@ fn bounds(unknown: &Term, end: End, problem: &Problem, detours: usize) -> Vec<(u
     for (position, conjunct) in conjuncts.filter(|(_, conjunct)| conjunct.mentions(unknown)) {
         for (small, large, gap) in comparisons(conjunct) {
             for (own, other, own_end) in [(small, large, End::High), (large, small, End::Low)] {
-                let Some((bound, is_flipped)) = isolate(unknown, own, other.clone()) else {
+                let Some((bound, effect)) =
+                    isolate(unknown, own, other.clone()).filter(|it| it.1 != Effect::Divided)
+                else {
                     continue;
                 };
-                if own_end.flipped_if(is_flipped) == end
+                if own_end.flipped_if(effect == Effect::Negated) == end
                     && let Some(bound) = extreme(&bound, end, problem, detours)
                 {
                     found
@@ -99,7 +101,7 @@ fn extreme(term: &Term, end: End, problem: &Problem, detours: usize) -> Option<T
             found.into_iter().map(|(_, bound)| bound).find(|bound| !bound.is_partial)
         }
         Op::Add | Op::Subtract => {
-            let first = extreme(&term.args[0], end, problem, detours)?;
+            let first = with_stack(|| extreme(&term.args[0], end, problem, detours))?;
             let end = end.flipped_if(term.op == Op::Subtract);
             Some(term.with_args(vec![first, extreme(&term.args[1], end, problem, detours)?]))
         }
@@ -115,20 +117,40 @@ fn shifted(bound: Term, by: i64) -> Term {
     }
 }
 
-/// Solves `own = other` for an unknown that is once in a sum. Says too whether that negated it.
-pub(super) fn isolate(unknown: &Term, own: &Term, other: Term) -> Option<(Term, bool)> {
+/// What isolating an unknown did to the two sides.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Effect {
+    Shifted,
+    Negated,
+    /// The value is the only one that can do, but it may not.
+    Divided,
+}
+
+/// Solves `own = other` for an unknown that is once in a linear term.
+pub(super) fn isolate(unknown: &Term, own: &Term, other: Term) -> Option<(Term, Effect)> {
     if other.mentions(unknown) {
         return None;
     }
     if own.op == unknown.op {
-        return Some((other, false));
+        return Some((other, Effect::Shifted));
     }
-    let (Op::Add | Op::Subtract, [left, right]) = (own.op, &own.args[..]) else { return None };
-    match (own.op, left.mentions(unknown)) {
-        (Op::Add, true) => isolate(unknown, left, own.make(Op::Subtract, [&other, right])),
-        (Op::Add, false) => isolate(unknown, right, own.make(Op::Subtract, [&other, left])),
-        (_, true) => isolate(unknown, left, own.make(Op::Add, [&other, right])),
-        (_, false) => isolate(unknown, right, own.make(Op::Subtract, [left, &other]))
-            .map(|(value, is_flipped)| (value, !is_flipped)),
-    }
+    let [left, right] = &own.args[..] else { return None };
+    let is_left = left.mentions(unknown);
+    let (inner, rest) = if is_left { (left, right) } else { (right, left) };
+    let (undone, effect) = match own.op {
+        Op::Add => (own.make(Op::Subtract, [&other, rest]), Effect::Shifted),
+        Op::Subtract if is_left => (own.make(Op::Add, [&other, rest]), Effect::Shifted),
+        Op::Subtract => (own.make(Op::Subtract, [rest, &other]), Effect::Negated),
+        Op::Multiply if rest.literal()? != 0 => {
+            (own.make(Op::Divide, [&other, rest]), Effect::Divided)
+        }
+        _ => return None,
+    };
+    let (value, inner_effect) = with_stack(|| isolate(unknown, inner, undone))?;
+    let effect = match (effect, inner_effect) {
+        (Effect::Divided, _) | (_, Effect::Divided) => Effect::Divided,
+        (outer, inner) if outer == inner => Effect::Shifted,
+        _ => Effect::Negated,
+    };
+    Some((value, effect))
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::bounds::isolate;
+use super::bounds::{Effect, isolate};
 use super::{Order, Solver};
 use crate::model::{Arrow, Op, Slot, Term, Trouble, Type, with_stack};
 
@@ -190,14 +190,15 @@ impl Solver {
         problem: &Problem,
     ) -> Option<Candidate> {
         let mut sides = problem.pending[position].equations();
-        let (value, _) = sides.find_map(|(own, other)| isolate(unknown, own, other.clone()))?;
+        let (value, effect) =
+            sides.find_map(|(own, other)| isolate(unknown, own, other.clone()))?;
         (problem.is_ready(&value) && (problem.order == Order::Written || !self.is_infinite(&value)))
             .then(|| Candidate {
                 unknown: unknown.clone(),
                 source: Source::Value(value),
                 cost: 0.0,
                 position,
-                is_exact: true,
+                is_exact: effect != Effect::Divided,
             })
     }
 

@@ -119,15 +119,16 @@ impl Graph {
             initial.iter().map(|it| (it.clone(), 0)).collect();
         let mut states = BTreeMap::new();
         while let Some((state, distance)) = queue.pop_front() {
-            if !states.contains_key(&state) {
-                let next: Vec<_> = system
-                    .events
-                    .iter()
-                    .map(|it| successors(system, it, &state))
-                    .collect::<Option<_>>()?;
-                queue.extend(next.iter().flatten().map(|it| (it.clone(), distance + 1)));
-                states.insert(state, (distance, next));
+            if states.contains_key(&state) {
+                continue;
             }
+            let next: Vec<_> = system
+                .events
+                .iter()
+                .map(|it| successors(system, it, &state))
+                .collect::<Option<_>>()?;
+            queue.extend(next.iter().flatten().map(|it| (it.clone(), distance + 1)));
+            states.insert(state, (distance, next));
         }
         Some(Self { initial, states })
     }

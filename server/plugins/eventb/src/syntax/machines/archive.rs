@@ -41,7 +41,7 @@ pub fn documents(path: &Path) -> anyhow::Result<Vec<Document>> {
                 "it holds both `{other}` and `{name}`; unpack it and name one project's folder"
             );
         }
-        documents.push(Document { text: text.trim_start_matches('\u{feff}').into(), name });
+        documents.push(Document::new(name, text.trim_start_matches('\u{feff}')));
     }
     Ok(documents)
 }

@@ -183,18 +183,19 @@ fn error_message(error: &ParseError) -> String {
         let expected = expected.trim().replace(", or ", ", ").replace(" or ", ", ");
         let options = expected.split(", ");
         let options: Vec<_> =
-            options.map(describe_rule).collect::<indexmap::IndexSet<_>>().into_iter().collect();
+            options.map(describe).collect::<indexmap::IndexSet<_>>().into_iter().collect();
         return format!("expected {}", tacit_engine::wording::list(options, "or"));
     }
     let message = message.strip_prefix("Pest parsing error: ").unwrap_or(&message);
     message.split(" at line ").next().unwrap_or_default().to_owned()
 }
 
-fn describe_rule(rule: &str) -> String {
-    match rule.strip_prefix("kw_") {
-        Some(keyword) => format!("`{keyword}`"),
-        None if rule.starts_with("op_") => "an operator".into(),
-        None if rule == "EOI" => "the end of the file".into(),
-        None => rule.replace('_', " "),
+/// The parser names a token by itself, and anything else by a phrase.
+fn describe(expected: &str) -> String {
+    match expected {
+        "EOI" => "the end of the file".into(),
+        "identifier" => "a name".into(),
+        phrase if phrase.contains(' ') => phrase.into(),
+        token => format!("`{}`", token.to_ascii_lowercase()),
     }
 }

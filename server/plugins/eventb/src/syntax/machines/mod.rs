@@ -75,6 +75,14 @@ pub struct MachineText {
     places: Vec<Place>,
 }
 
+impl Document {
+    pub fn new(name: String, text: &str) -> Self {
+        // The parser ends a comment only at a line feed. The swap moves no offset.
+        let lines: Vec<_> = text.split("\r\n").map(|line| line.replace('\r', "\n")).collect();
+        Self { name, text: lines.join("\r\n").into() }
+    }
+}
+
 impl Problem {
     pub fn is_error(&self) -> bool {
         self.code.default_severity == tacit_engine::Severity::Error
