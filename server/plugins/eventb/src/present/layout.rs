@@ -1,6 +1,6 @@
 //! Writes a set of paths as one process, with what they share said once.
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use crate::model::with_stack;
 
@@ -38,6 +38,16 @@ pub fn process(paths: &[&[Token<'_>]], indent: usize) -> String {
 }
 
 fn choice(paths: &[&[Token<'_>]], indent: usize) -> String {
+    // Where every first unit goes with every rest, a tree would repeat the rests.
+    let cuts =
+        paths.iter().map(|path| Some(path.split_at(path.iter().position(|token| token.1)? + 1)));
+    if let Some(cuts) = cuts.collect::<Option<Vec<_>>>() {
+        let (firsts, rests): (IndexSet<_>, IndexSet<_>) = cuts.into_iter().unzip();
+        if rests.len() > 1 && firsts.len() * rests.len() == paths.len() {
+            let [firsts, rests] = [firsts, rests].map(|it| process(&Vec::from_iter(it), indent));
+            return format!("{firsts} ;\n{:indent$}{rests}", "");
+        }
+    }
     let mut groups = IndexMap::<_, Vec<_>>::new();
     for &path in paths {
         groups.entry(path.first()).or_default().push(path);

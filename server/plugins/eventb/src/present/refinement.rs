@@ -77,7 +77,12 @@ impl Refinement {
     ) -> Option<Self> {
         let mapping = Mapping::new(db, bound, &target.system);
         let refined = jobs.result(db, mapping.job.clone())?;
-        let path = pathdiff::diff_paths(target.model.path(db), folder);
+        let is_relative = bound
+            .written
+            .model
+            .as_ref()
+            .is_some_and(|(_, path)| Path::new(&path.text).is_relative());
+        let path = pathdiff::diff_paths(target.model.path(db), folder).filter(|_| is_relative);
         let path = path.as_deref().unwrap_or(target.model.path(db)).to_string_lossy();
         let path =
             if path.is_empty() { ".".into() } else { path.replace(std::path::MAIN_SEPARATOR, "/") };

@@ -14,6 +14,7 @@ use crate::model::{Action, Effect, Path, Role};
 const MAX_NODES: usize = 300_000;
 /// How much further the search goes for other ways, once it has one.
 const EXTRA_NODES: usize = 20_000;
+const DETOUR_NODES: usize = 1000;
 const MAX_WAYS: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -40,16 +41,30 @@ enum Room {
     AlsoBetweenUnits,
 }
 
+/// One search for new events.
+#[derive(Clone, Copy)]
+struct Quest<'a> {
+    branch: &'a [usize],
+    room: Room,
+    /// The one point to start from, and to find one way from. If none, every initial state is.
+    start: Option<Point>,
+    /// See [`Refine::influential_variables`].
+    influential: &'a [bool],
+}
+
 impl Refine {
-    /// The shortest completion for each smallest set of new events that lets a branch run.
+    /// The shortest completion for each smallest set of new events that lets a branch run, and for
+    /// each other new event that its last step needs with some values.
     pub(super) fn completions(
         &self,
         branch: &[usize],
         runner: &mut Runner,
         budget: &mut Budget,
     ) -> Outcome<Vec<Path>> {
+        let influential = &self.influential_variables();
         let mut search = |room, budget: &mut Budget| {
-            runner.widening(|runner| self.search(branch, room, runner, budget))
+            let quest = Quest { branch, room, start: None, influential };
+            runner.widening(|runner| self.search(quest, runner, budget))
         };
         if has_units(&self.roles)
             && let found @ Outcome::Found(_) =
@@ -66,34 +81,78 @@ impl Refine {
 
     fn search(
         &self,
-        branch: &[usize],
-        room: Room,
+        quest: Quest<'_>,
         runner: &mut Runner,
         budget: &mut Budget,
     ) -> Result<Option<Vec<Path>>, Exhausted> {
         let mut ways = Vec::new();
-        let result = self.find_ways(branch, room, &mut ways, runner, budget);
+        let result = self.find_ways(quest, &mut ways, runner, budget);
         let mut paths: Vec<_> = ways.into_iter().map(|(_, path)| path).collect();
+        if paths.is_empty() {
+            return result.map(|()| None);
+        }
+        // Running out here only leaves some new events unused, which is reported.
+        budget.with_share(16, |budget| self.add_detours(quest, &mut paths, runner, budget)).ok();
         paths.sort();
-        if paths.is_empty() { result.map(|()| None) } else { Ok(Some(paths)) }
+        Ok(Some(paths))
+    }
+
+    /// The shortest ways take the values that need the least, such as a loop of no rounds. This
+    /// adds a way from each state that needs a new event which no way has yet.
+    fn add_detours(
+        &self,
+        quest: Quest<'_>,
+        paths: &mut Vec<Path>,
+        runner: &mut Runner,
+        budget: &mut Budget,
+    ) -> Result<(), Exhausted> {
+        let is_unused =
+            |paths: &[Path], step: &usize| paths.iter().all(|path| !path.contains(step));
+        let Some((&last, before)) = quest.branch.split_last() else { return Ok(()) };
+        if !self.new_steps.iter().any(|step| is_unused(paths, step)) {
+            return Ok(());
+        }
+        let phase = before.iter().fold(Phase::Between, |phase, &step| phase.after(self.role(step)));
+        for state in runner.some_states_after(before, budget)? {
+            if paths.len() >= MAX_WAYS || !runner.moves(Some(last), state, budget)?.is_empty() {
+                continue;
+            }
+            let start = Some(Point { taken: before.len(), phase, is_in_new_unit: false, state });
+            let mut ways = Vec::new();
+            self.find_ways(Quest { start, ..quest }, &mut ways, runner, budget).ok();
+            if let Some((_, way)) =
+                ways.pop().filter(|(_, way)| way.iter().any(|it| is_unused(paths, it)))
+            {
+                paths.push([before, &way].concat());
+            }
+        }
+        Ok(())
     }
 
     /// Breadth first in the number of new events, each of which comes as late as it can.
     fn find_ways(
         &self,
-        branch: &[usize],
-        room: Room,
+        quest: Quest<'_>,
         ways: &mut Vec<(FixedBitSet, Path)>,
         runner: &mut Runner,
         budget: &mut Budget,
     ) -> Result<(), Exhausted> {
-        let (mut nodes, influential) = (Vec::new(), self.influential_variables());
-        let mut queue = VecDeque::new();
+        let Quest { branch, room, start, influential } = quest;
+        let root = |point| Node {
+            point,
+            used: FixedBitSet::with_capacity(self.new_steps.len()),
+            parent: None,
+        };
+        let mut nodes: Vec<_> = start.map(root).into_iter().collect();
+        let mut queue: VecDeque<_> = (0..nodes.len()).collect();
         let mut reached = FxHashMap::<Point, Vec<usize>>::default();
-        let (mut valuations, mut limit) = (0..runner.valuation_count(), MAX_NODES);
+        let (mut valuations, mut limit, most) = match start {
+            Some(_) => (0..0, DETOUR_NODES, 1),
+            None => (0..runner.valuation_count(), MAX_NODES, MAX_WAYS),
+        };
         loop {
             // Every start is tried before any new event is.
-            let is_at_start = |&index: &usize| (&nodes[index] as &Node).used.is_clear();
+            let is_at_start = |&index: &usize| nodes[index].used.is_clear();
             if !queue.front().is_some_and(is_at_start)
                 && let Some(valuation) = valuations.next()
             {
@@ -106,11 +165,7 @@ impl Refine {
                         state: start.state,
                     };
                     queue.push_front(nodes.len());
-                    nodes.push(Node {
-                        point,
-                        used: FixedBitSet::with_capacity(self.new_steps.len()),
-                        parent: None,
-                    });
+                    nodes.push(root(point));
                 }
                 continue;
             }
@@ -130,7 +185,7 @@ impl Refine {
                 limit = limit.min(4 * nodes.len() + EXTRA_NODES);
                 let needs_nothing = used.is_clear();
                 ways.push((used, path));
-                if needs_nothing || ways.len() == MAX_WAYS {
+                if needs_nothing || ways.len() == most {
                     return Ok(());
                 }
                 continue;
@@ -143,7 +198,7 @@ impl Refine {
             let new = self.new_steps.iter().enumerate().map(|(number, &step)| (step, Some(number)));
             for (step, number) in own.into_iter().chain(new.filter(|it| {
                 self.may_insert(it.0, point, branch, room)
-                    && self.may_help(it.0, point, &influential)
+                    && self.may_help(it.0, point, influential)
             })) {
                 let role = self.role(step);
                 let opens_unit = number.is_some() && role == Role::Input;

@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 use std::ops::ControlFlow;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use tacit_engine::jobs::{Budget, Exhausted};
 
 use super::Stage;
@@ -16,6 +17,8 @@ use crate::model::{Clause, Event, Op, Step};
 const LIMITS: Limits = Limits { valuations: 100_000, states: 2_000_000, bytes: 256 << 20 };
 /// How many moves of one step are tried from one state, in turn. A few nearly always do.
 const WIDTHS: [usize; 3] = [64, 4096, 1 << 20];
+
+const SAMPLED_STATES: usize = 256;
 
 pub struct Move {
     pub arguments: Box<[Word]>,
@@ -155,6 +158,25 @@ impl Runner {
             cut_at,
             mishap: worst.map(|it| self.animator.mishap(it).into()),
         })
+    }
+
+    /// A spread of the states that some steps can lead to from the initialisation.
+    pub fn some_states_after(
+        &mut self,
+        steps: &[usize],
+        budget: &mut Budget,
+    ) -> Result<Vec<usize>, Exhausted> {
+        let spread = |count: usize| (0..count).step_by(count / SAMPLED_STATES + 1);
+        let mut states: Vec<_> = spread(self.valuation_count()).map(|it| self.origin(it)).collect();
+        for step in [None].into_iter().chain(steps.iter().copied().map(Some)) {
+            let mut next = IndexSet::<_, FxBuildHasher>::default();
+            for state in states {
+                next.extend(self.moves(step, state, budget)?.iter().map(|it| it.state));
+            }
+            budget.spend(10 * next.len())?;
+            states = spread(next.len()).map(|index| next[index]).collect();
+        }
+        Ok(states)
     }
 
     /// How many variables differ between two states.

@@ -58,6 +58,21 @@ Job =
 }
 
 #[test]
+fn a_loop_that_only_some_values_need_is_a_branch() {
+    let scenarios = "model Abstract from \"printer.eventb\"\nJob = submit -> print -> report";
+    let printer = PRINTER.replace("count ∈ 1‥3", "count ∈ 0‥3").replace("pages > 0", "pages ≥ 0");
+    let text = refined(fixture(&format!("//- a.scenario\n{scenarios}\n{printer}")), "Paged");
+    assert!(text.contains("accept -> (SKIP |~| feed) -> print -> report\n"), "{text}");
+}
+
+#[test]
+fn choices_in_a_row_are_not_multiplied_out() {
+    let either = "InputForFind.RTYPES1 |~| InputForFind.RTYPES2";
+    let scenarios = format!("One = ({either}) -> Find -> OutputForFind\nThree = One ; One ; One");
+    assert_eq!(refined(hotel(&scenarios), "BookingSystemRefined1").matches(either).count(), 3);
+}
+
+#[test]
 fn a_new_unit_goes_between_units_and_only_where_it_is_needed() {
     let stay = "Stay = InputForFind -> Find -> OutputForFind ; InputForReserve -> Reserve -> OutputForReserve ;
         InputForPay -> Pay -> OutputForPay";
