@@ -8,7 +8,13 @@ use crate::analysis::runs::Verdict;
 use crate::java::{Generate, Junit, Standing};
 use crate::queries::bind;
 
+/// None while any is being worked out, since a menu that lacked the wanted one would mislead.
 pub fn actions(db: &dyn Db, file: File, jobs: &mut Jobs) -> Vec<Action> {
+    let ready = ready_actions(db, file, jobs);
+    if jobs.is_pending() { Vec::new() } else { ready }
+}
+
+fn ready_actions(db: &dyn Db, file: File, jobs: &mut Jobs) -> Vec<Action> {
     let Ok(Some(bound)) = bind(db, file, jobs) else { return Vec::new() };
     let is_sound = bound.written.diagnostics.is_empty() && bound.suite.diagnostics.is_empty();
     let verdicts = is_sound.then(|| bound.verdicts(db, jobs)).flatten();
