@@ -57,6 +57,11 @@ pub trait Editing: Sync {
         vec![scope]
     }
 
+    /// Where a name is declared, if that is in a file that has no table of its own.
+    fn definition_elsewhere(&self, _db: &dyn Db, _file: File, _offset: usize) -> Option<Location> {
+        None
+    }
+
     /// A name as it must be written in the place of another.
     fn spell(&self, _db: &dyn Db, _place: Location, _kind: &NameKind, name: &str) -> String {
         names::spell(name).into_owned()

@@ -75,6 +75,11 @@ pub fn mentions_at(db: &dyn Db, file: File, offset: usize, reach: Reach) -> Vec<
 
 /// For a name, those in the first file that has any. For a path, the start of its file.
 pub fn definitions(db: &dyn Db, file: File, offset: usize) -> Vec<Location> {
+    if let Some(location) =
+        editing(db, file, Support::Names).and_then(|it| it.definition_elsewhere(db, file, offset))
+    {
+        return vec![location];
+    }
     let mut found: Vec<_> = mentions_at(db, file, offset, Reach::Visible)
         .into_iter()
         .filter(|it| it.1)

@@ -6,6 +6,7 @@
 mod analysis;
 mod codes;
 mod commands;
+mod editing;
 mod java;
 mod model;
 mod present;
@@ -13,6 +14,7 @@ mod queries;
 mod syntax;
 
 use tacit_engine::command::Outcome;
+use tacit_engine::ide::Editing;
 use tacit_engine::jobs::Jobs;
 use tacit_engine::{
     Action, BudgetSetting, Code, Db, File, Host, Language, Lens, Plugin, Region, Report, Source,
@@ -71,6 +73,10 @@ impl Plugin for EventB {
         } else {
             present::machine_lenses(db, file, jobs)
         }
+    }
+
+    fn editing(&self) -> Option<&'static dyn Editing> {
+        Some(&Self)
     }
 
     fn commands(&self) -> Vec<clap::Command> {

@@ -40,7 +40,7 @@ const PARSER: LanguageFn = {
     unsafe { LanguageFn::from_raw(tree_sitter_scenario) }
 };
 
-static GRAMMAR: Grammar = Grammar {
+pub static GRAMMAR: Grammar = Grammar {
     language: PARSER,
     descriptions: &[
         ("`->`", &["->", "→"]),

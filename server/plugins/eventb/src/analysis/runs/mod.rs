@@ -2,6 +2,7 @@
 
 mod blame;
 mod example;
+mod outlook;
 mod runner;
 
 use rustc_hash::FxHashSet;
@@ -10,6 +11,7 @@ use tacit_engine::jobs::{Budget, Exhausted, Job};
 
 pub use blame::{Cause, Stuck};
 pub use example::{Example, Examples, Taken};
+pub use outlook::next_events;
 pub(super) use runner::{Outcome, Runner};
 
 use super::Unsatisfiable;

@@ -216,7 +216,7 @@ impl Resolver<'_> {
 }
 
 impl ValueText {
-    fn span(&self) -> Span {
+    pub fn span(&self) -> Span {
         let (Self::Word(Named { span, .. }) | Self::Set(_, span) | Self::Pair(_, span)) = self;
         *span
     }

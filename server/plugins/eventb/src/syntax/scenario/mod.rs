@@ -5,7 +5,7 @@ mod resolve;
 
 use tacit_engine::syntax::{Fragment, ItemList, comment_start, named_children};
 use tacit_engine::{Code, Db, Diagnostic, File, Span, names};
-use tree_sitter::Node;
+use tree_sitter::{Node, Tree};
 
 pub use mention::{Field, Mention, Resolver, spell_event};
 pub use resolve::{Scenario, Suite, is_java_type};
@@ -64,7 +64,15 @@ pub enum Process {
 
 #[salsa::tracked(no_eq)]
 pub fn scenario_file(db: &dyn Db, file: File) -> ScenarioFile {
-    let (text, tree) = (file.text(db), GRAMMAR.tree(db, file));
+    read(file, file.text(db), &GRAMMAR.tree(db, file))
+}
+
+/// What a file would hold if it had another text.
+pub fn scenario_file_with(file: File, text: &str) -> ScenarioFile {
+    read(file, text, &GRAMMAR.parse(text, None))
+}
+
+fn read(file: File, text: &str, tree: &Tree) -> ScenarioFile {
     let mut written = ScenarioFile::default();
     for piece in DECLARATIONS.pieces(tree.root_node(), text, Span::new(0, text.len())) {
         let count = written.definitions.len();
