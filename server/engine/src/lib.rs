@@ -18,6 +18,7 @@ pub mod jobs;
 mod lines;
 mod listing;
 pub mod names;
+pub mod picture;
 mod plugin;
 mod progress_bar;
 mod project;

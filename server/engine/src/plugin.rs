@@ -5,6 +5,7 @@ use std::path::Path;
 use crate::command::Outcome;
 use crate::ide::Editing;
 use crate::jobs::Jobs;
+use crate::picture::Offer;
 use crate::syntax::Grammar;
 use crate::{Action, BudgetSetting, Code, Db, Diagnostic, File, Host, Lens, OptionSetting, Span};
 
@@ -47,6 +48,11 @@ pub trait Plugin: Sync {
     }
 
     fn lenses(&self, _db: &dyn Db, _file: File, _jobs: &mut Jobs) -> Vec<Lens> {
+        Vec::new()
+    }
+
+    /// The pictures of a file, with the one to show by default first. Listing them draws none.
+    fn pictures<'db>(&self, _db: &'db dyn Db, _file: File, _jobs: &mut Jobs) -> Vec<Offer<'db>> {
         Vec::new()
     }
 

@@ -16,7 +16,7 @@ use tower_lsp_server::{Client, LanguageServer};
 
 use crate::capabilities::{ClientFeatures, RUN_LENS};
 use crate::documents::path_of;
-use crate::features::{self, Subject};
+use crate::features::{self, Subject, picture};
 use crate::framing::Output;
 use crate::outbox::Outbox;
 use crate::requests::{Reply, Request};
@@ -64,6 +64,13 @@ impl Backend {
         let (reply, answer) = oneshot::channel();
         self.queue(Event::Asked(Box::new(request(reply))));
         answer.await.unwrap_or_else(|_| Err(Error::internal_error()))
+    }
+
+    pub(crate) async fn picture(
+        &self,
+        params: picture::Params,
+    ) -> Result<Option<picture::Response>> {
+        picture::lay_out(self.ask(|reply| picture::request(params, reply)).await?).await
     }
 
     async fn about<T: Send + 'static>(

@@ -35,9 +35,11 @@ pub fn serve(plugins: &'static [&'static dyn Plugin]) -> std::io::Result<ExitCod
     let was_shut_down = Arc::<AtomicBool>::default();
     let (output, writer) = Output::start();
     runtime.block_on(async {
-        let (service, socket) = LspService::new(|client| {
+        let (service, socket) = LspService::build(|client| {
             Backend::new(plugins, client, output.clone(), was_shut_down.clone())
-        });
+        })
+        .custom_method(features::picture::METHOD, Backend::picture)
+        .finish();
         let [(incoming, to_server), (outgoing, from_server)] =
             [(); 2].map(|()| tokio::io::duplex(framing::PIPE_BYTES));
         let has_spoken = Arc::<tokio::sync::Notify>::default();

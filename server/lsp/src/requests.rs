@@ -29,8 +29,11 @@ enum Question {
     LensEdit(String, Reply<Option<WorkspaceEdit>>),
     /// It waits for nothing, and replies by itself. The document may not be open.
     Immediate(Box<Answerer>),
+    /// It is tried on each turn, adding the jobs that it waits for, until it says that it is done.
+    Patient(Box<Attempt>),
 }
 
+type Attempt = dyn FnMut(Converter<'_>, &mut Jobs) -> bool + Send;
 type Answerer = dyn FnOnce(Option<Subject<'_>>) + Send;
 
 struct ActionsQuestion {
@@ -65,6 +68,13 @@ impl Request {
         Self { uri, question: Question::Immediate(Box::new(answer)) }
     }
 
+    pub(crate) fn patient(
+        uri: Uri,
+        attempt: impl FnMut(Converter<'_>, &mut Jobs) -> bool + Send + 'static,
+    ) -> Self {
+        Self { uri, question: Question::Patient(Box::new(attempt)) }
+    }
+
     /// When it must be answered even if no job has finished.
     pub(crate) fn deadline(&self) -> Option<Instant> {
         match &self.question {
@@ -78,7 +88,7 @@ impl Request {
             Question::Actions(_, reply) => reply.is_closed(),
             Question::Lenses(reply) => reply.is_closed(),
             Question::LensEdit(_, reply) => reply.is_closed(),
-            Question::Immediate(_) => false,
+            Question::Immediate(_) | Question::Patient(_) => false,
         }
     }
 
@@ -157,6 +167,9 @@ pub(crate) fn answer(
             (Question::Immediate(answer), _) => {
                 answer(open.map(|(document, _)| Subject { converter, file: document.file }));
                 None
+            }
+            (Question::Patient(mut attempt), _) => {
+                (!attempt(converter, jobs)).then_some(Question::Patient(attempt))
             }
             (Question::Lenses(reply), Some(lenses)) => {
                 let convert = |lens| Some(converter.lens(open?.0, lens));

@@ -2,6 +2,7 @@
 
 mod check;
 mod output;
+mod render;
 
 use std::process::ExitCode;
 
@@ -25,6 +26,8 @@ const FAILED: u8 = 2;
 enum Command {
     /// Report what an editor would, for files or folders
     Check(check::Arguments),
+    /// Draw a machine, a chart, a scenario or a counterexample, as SVG or as text
+    Render(render::Arguments),
     /// Run the language server on standard input and output
     Lsp {
         /// Accepted for clients that always pass it
@@ -61,6 +64,7 @@ fn run(matches: &ArgMatches) -> anyhow::Result<ExitCode> {
     }
     match Command::from_arg_matches(matches)? {
         Command::Check(arguments) => check::run(&arguments),
+        Command::Render(arguments) => render::run(&arguments),
         Command::Lsp { stdio: _ } => Ok(tacit_lsp::serve(PLUGINS)?),
     }
 }

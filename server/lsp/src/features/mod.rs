@@ -3,6 +3,7 @@
 mod lists;
 mod navigation;
 mod offers;
+pub(crate) mod picture;
 
 pub(crate) use lists::{completions, folds, formatting, hover, links, outline, selections, tokens};
 pub(crate) use navigation::{definitions, highlights, references, renamable, rename};

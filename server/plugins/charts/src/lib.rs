@@ -12,6 +12,7 @@ mod syntax;
 mod write;
 
 use tacit_engine::jobs::Jobs;
+use tacit_engine::picture::Offer;
 use tacit_engine::{
     Action, BudgetSetting, Code, Db, File, Language, OptionSetting, Plugin, Region, Report, Source,
     Span,
@@ -51,6 +52,10 @@ impl Plugin for Charts {
 
     fn check(&self, db: &dyn Db, file: File, report: &mut Report) {
         present::check(db, file, report);
+    }
+
+    fn pictures<'db>(&self, db: &'db dyn Db, file: File, jobs: &mut Jobs) -> Vec<Offer<'db>> {
+        present::pictures(db, file, jobs)
     }
 
     fn dear_fixes(&self, db: &dyn Db, file: File, span: Span, jobs: &mut Jobs) -> Vec<Action> {

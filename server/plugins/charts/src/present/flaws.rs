@@ -26,7 +26,7 @@ pub(super) fn undecided(teller: &Teller<'_>, checks: &[Check]) -> Option<Diagnos
     checks.first().map(|_| Diagnostic::new(shared::UNDECIDED, teller.system.subject(), message))
 }
 
-fn diagnostic(teller: &Teller<'_>, flaw: &Flaw) -> Diagnostic {
+pub(super) fn diagnostic(teller: &Teller<'_>, flaw: &Flaw) -> Diagnostic {
     let new = |location: Location, message: String| {
         Diagnostic::new(codes::of(flaw.check()), location, message)
     };

@@ -1,6 +1,7 @@
 //! Results in words, at their places in the text.
 
 mod flaws;
+mod pictures;
 mod repair;
 mod runs;
 mod scenario;
@@ -9,6 +10,7 @@ mod teller;
 use tacit_engine::jobs::Answer;
 use tacit_engine::{Db, Diagnostic, File, Report, Severity, codes as shared};
 
+pub use self::pictures::pictures;
 pub use self::repair::repairs;
 use self::teller::Teller;
 use crate::queries::{DrawnSystem, standing_alone};

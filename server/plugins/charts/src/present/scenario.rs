@@ -76,7 +76,11 @@ pub(super) fn undecided(teller: &Teller<'_>, scenarios: &Scenarios) -> Option<Di
     )
 }
 
-fn tell(teller: &Teller<'_>, name: &str, Belief { step, assumed, unseen }: &Belief) -> String {
+pub(super) fn tell(
+    teller: &Teller<'_>,
+    name: &str,
+    Belief { step, assumed, unseen }: &Belief,
+) -> String {
     let own = teller.place(*step);
     // Where a message has no named place but `own`, only the latest is worth naming itself.
     let places = |steps: &[Step]| {

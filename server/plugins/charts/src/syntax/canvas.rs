@@ -2,7 +2,7 @@
 
 use tacit_engine::{Code, Diagnostic, File, Shared, Span, codes as shared, names};
 
-use super::{Arrow, Branch, ChartText, MAX_DEPTH, Roster};
+use super::{Arrow, Branch, ChartText, MAX_DEPTH, Roster, Sketch, Stroke};
 use crate::codes;
 use crate::model::{Block, Chart, Item, MAX_MESSAGES, Message, Side};
 
@@ -43,6 +43,7 @@ pub(super) struct Canvas {
     pub(super) arrows: Vec<Arrow>,
     branches: Vec<Branch>,
     pub(super) roster: Roster,
+    pub(super) sketch: Sketch,
     pub(super) diagnostics: Vec<Diagnostic>,
     /// The section that is being read.
     pub(super) block: Block,
@@ -54,7 +55,8 @@ impl Canvas {
     pub(super) fn new(file: File) -> Self {
         let (messages, arrows, branches, roster, diagnostics, block, branch, open) =
             Default::default();
-        Self { file, messages, arrows, branches, roster, diagnostics, block, branch, open }
+        let sketch = Sketch::default();
+        Self { file, messages, arrows, branches, roster, sketch, diagnostics, block, branch, open }
     }
 
     pub(super) fn report(&mut self, code: Code, span: Span, message: impl Into<String>) {
@@ -147,6 +149,7 @@ impl Canvas {
     }
 
     pub(super) fn open(&mut self, construct: Construct, keyword: &str, label: &str, span: Span) {
+        self.stroke(Stroke::Open(keyword.into(), label.trim().into()), span);
         let (outer_block, outer_branch) = (std::mem::take(&mut self.block), self.branch);
         match construct {
             Construct::Alt if keyword == "alt" => self.enter_branch("branch", label, span),
@@ -170,6 +173,7 @@ impl Canvas {
     /// Starts the next section of the innermost block. If that has no meaning for sections, neither
     /// has the block.
     pub(super) fn divide(&mut self, label: &str, span: Span) {
+        self.stroke(Stroke::Section(label.trim().into()), span);
         let Some(opened) = self.open.last_mut() else { return };
         opened.sections.push(std::mem::take(&mut self.block));
         match opened.construct {
@@ -227,6 +231,7 @@ impl Canvas {
 
     fn leave(&mut self) -> Option<(Opened, Block)> {
         let mut opened = self.open.pop()?;
+        self.stroke(Stroke::Close, opened.span);
         self.branch = opened.outer_branch;
         let last = std::mem::replace(&mut self.block, std::mem::take(&mut opened.outer_block));
         Some((opened, last))
@@ -234,9 +239,9 @@ impl Canvas {
 
     /// No block may be open.
     pub(super) fn finish(self, diagnostics: &mut Vec<Diagnostic>) -> ChartText {
-        let Self { messages, arrows, branches, roster, block: body, .. } = self;
+        let Self { messages, arrows, branches, roster, sketch, block: body, .. } = self;
         diagnostics.extend(self.diagnostics);
-        ChartText { model: Shared::new(Chart { messages, body }), arrows, branches, roster }
+        ChartText { model: Shared::new(Chart { messages, body }), arrows, branches, roster, sketch }
     }
 }
 

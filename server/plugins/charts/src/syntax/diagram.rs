@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tacit_engine::{Diagnostic, Shared, Span};
 
-use super::{Lifelines, Notation, Timeline};
+use super::{Lifelines, Notation, Sketch, Timeline};
 use crate::model::{Chart, Exits, Expected, Side};
 
 /// How deep blocks, references and includes may be nested.
@@ -52,6 +52,7 @@ pub struct ChartText {
     pub arrows: Vec<Arrow>,
     pub branches: Vec<Branch>,
     pub roster: Roster,
+    pub sketch: Sketch,
 }
 
 /// What must be known of a chart's participants to write a message between any two.

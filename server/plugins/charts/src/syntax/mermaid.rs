@@ -4,7 +4,7 @@ use tacit_engine::{File, Span};
 
 use super::canvas::{Canvas, Construct, in_order};
 use super::lines::{Slice, excerpt, first_word, lines};
-use super::{Anchor, Arrow, Body, ChartFile, Diagram, Notation};
+use super::{Anchor, Arrow, Beside, Body, ChartFile, Diagram, Notation, Stroke};
 use crate::model::Message;
 
 const HEADER: &str = "sequenceDiagram";
@@ -183,6 +183,11 @@ impl Reader {
                         format!("expected `:` and some text after this `{word}`"),
                     );
                 }
+                if let Some((place, text)) = rest.split_once(':').filter(|_| keyword == "note") {
+                    let beside =
+                        Beside::read(place, |it| Some(it.trim()).filter(|it| !it.is_empty()), None);
+                    self.canvas.stroke(Stroke::Note(beside, label(text).into()), statement.span());
+                }
             }
             "activate" | "deactivate" | "autonumber" => {}
             _ => self.message(statement),
@@ -211,6 +216,10 @@ impl Reader {
         if name.is_empty() {
             self.canvas
                 .error(statement.span(), format!("expected a name after `{}`", statement.text));
+        }
+        if keyword != "destroy" && !name.is_empty() {
+            let shown = rest.split_once(" as ").map_or(name.to_owned(), |it| label(it.1));
+            self.canvas.stroke(Stroke::Member(name.into(), shown.into()), statement.span());
         }
         if matches!(keyword, "create" | "destroy") {
             self.canvas.roster.transient.push(name.into());
@@ -248,6 +257,7 @@ impl Reader {
                     _ if REVERSE_ARROWS.contains(&arrow) => (right, left),
                     _ => (left, right),
                 };
+                self.canvas.style(arrow.contains("--"), TWO_WAY_ARROWS.contains(&arrow));
                 let span = statement.span();
                 let anchor =
                     Some(Anchor::Statement(self.preamble.take().unwrap_or(span).cover(span)));

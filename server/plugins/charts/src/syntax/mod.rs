@@ -11,6 +11,7 @@ mod ltsa;
 mod mermaid;
 mod mscgen;
 mod plantuml;
+mod sketch;
 mod weave;
 mod z120;
 
@@ -23,6 +24,7 @@ use self::languages::{HMSC_GRAMMAR, MSCGEN_GRAMMAR, Passage};
 pub use self::languages::{LANGUAGES, Notation, host_of, passages};
 pub use self::lines::margin;
 pub use self::ltsa::Timeline;
+pub use self::sketch::{Beside, Sketch, Stroke};
 pub use self::z120::Lifelines;
 
 #[salsa::tracked(no_eq)]

@@ -10,7 +10,7 @@ use tree_sitter::Node;
 use super::rows::{Rows, in_row_order};
 use crate::model::{Kind, Message, Side};
 use crate::syntax::canvas::{Canvas, Construct, in_order};
-use crate::syntax::{Anchor, Arrow, MAX_DEPTH};
+use crate::syntax::{Anchor, Arrow, Beside, MAX_DEPTH, Stroke};
 
 const BOXES: [&str; 4] = ["box", "rbox", "abox", "note"];
 
@@ -78,6 +78,7 @@ impl<'a> Reader<'a> {
                     .next()
                     .map(|name| names::unquote(&self.text[name.byte_range()])),
             );
+            self.sketch(entity, "entity");
             end = entity.end_byte();
         }
         self.canvas.roster.declared =
@@ -155,7 +156,7 @@ impl<'a> Reader<'a> {
                     "region" if body.is_some() || !BOXES.contains(&&*kind) => {
                         takes_else = self.region(item, &kind, body)
                     }
-                    _ => {}
+                    _ => self.sketch(item, &kind),
                 }
             }
         }
@@ -163,6 +164,28 @@ impl<'a> Reader<'a> {
             self.canvas.close();
         }
         self.end_rows(last);
+    }
+
+    /// Adds to the picture something that has no behaviour.
+    fn sketch(&mut self, item: Node<'_>, kind: &str) {
+        let name =
+            |node: Option<Node<'_>>| Some(Box::<str>::from(names::unquote(self.text(node?))));
+        let label: Box<str> = self.attribute(item, "label").replace("\\n", "\n").into();
+        let ends = ["left", "right"].map(|end| name(item.child_by_field_name(end)));
+        let stroke = match (kind, ends) {
+            ("entity", _) => name(named_children(item).next()).map(|name| {
+                Stroke::Member(name.clone(), if label.is_empty() { name } else { label })
+            }),
+            ("|||", _) if label.is_empty() => None,
+            (_, [Some(left), Some(right)]) if [&*left, &*right].contains(&"*") => {
+                Some(Stroke::Note(Beside::All, label))
+            }
+            (_, [Some(left), Some(right)]) => {
+                Some(Stroke::Note(Beside::Over([left, right]), label))
+            }
+            _ => Some(Stroke::Divider(label)),
+        };
+        stroke.into_iter().for_each(|stroke| self.canvas.stroke(stroke, span(item)));
     }
 
     fn end_rows(&mut self, last: Span) {
@@ -214,6 +237,10 @@ impl<'a> Reader<'a> {
                 (true, true) if left.is_none() => (right, left),
                 _ => (left, right),
             };
+        self.canvas.style(
+            matches!(arrow, ">>" | "<<" | "<<>>"),
+            arrow.starts_with('<') && arrow.ends_with('>'),
+        );
         let (label, mut skip) = (self.label(arc), 0);
         let kind = if arrow.contains(['x', 'X']) { Kind::Lone(Side::Send) } else { Kind::Whole };
         let message = |from: &str, to: &str| Message::new(from, to, &label).with_kind(kind);

@@ -13,6 +13,7 @@ pub(super) struct ArrowLine<'a> {
     pub(super) is_lost: bool,
     pub(super) is_hidden: bool,
     pub(super) is_dotted: bool,
+    pub(super) is_two_way: bool,
 
     /// Such as `++`.
     pub(super) activation: &'a str,
@@ -132,7 +133,8 @@ pub(super) fn parse(line: &str) -> Option<ArrowLine<'_>> {
         _ => return None,
     };
     let is_hidden = style.split(',').any(|it| it.eq_ignore_ascii_case("hidden"));
-    Some(ArrowLine { from, to, label, is_lost, is_hidden, is_dotted: dashes > 1, activation })
+    let (is_dotted, is_two_way) = (dashes > 1, has_left_head && has_right_head);
+    Some(ArrowLine { from, to, label, is_lost, is_hidden, is_dotted, is_two_way, activation })
 }
 
 /// What follows the colon, past any colour, stereotype or link.

@@ -2,6 +2,7 @@
 
 mod arrow;
 mod preprocess;
+mod sketch;
 mod statement;
 
 use tacit_engine::{Db, File, Span};
@@ -82,7 +83,10 @@ pub(super) fn read(db: &dyn Db, file: File, text: &str, span: Span, out: &mut Ch
                 format!("{problem}\nThe diagram is checked without it."),
             );
         }
-        statements.into_iter().for_each(|(line, statement)| reader.statement(line, statement));
+        for (line, statement) in statements {
+            sketch::add(&mut reader.canvas, line, &statement, &preprocessed.lines);
+            reader.statement(line, statement);
+        }
         let mut canvas = reader.canvas;
         // PlantUML draws these all the same, so they are no error.
         while let Some((keyword, span)) = canvas.abandon() {
