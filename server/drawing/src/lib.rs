@@ -21,6 +21,8 @@ pub struct Drawing {
     pub figure: Figure,
     /// A run through the figure, listed under it. As text, it takes the figure's place.
     pub steps: Vec<Label>,
+    /// Whether the figure says all that the steps do, so that the SVG need not list them.
+    pub figure_tells_steps: bool,
     /// What each mark means.
     pub legend: Vec<(Mark, String)>,
     /// Sentences at the foot, such as what was left out.
@@ -36,7 +38,7 @@ pub enum Figure {
 impl Drawing {
     pub fn of(figure: Figure) -> Self {
         let (title, captions, steps, legend, footnotes) = Default::default();
-        Self { title, captions, figure, steps, legend, footnotes }
+        Self { title, captions, figure, steps, figure_tells_steps: false, legend, footnotes }
     }
 
     pub fn svg(&self) -> String {
@@ -49,7 +51,7 @@ impl Drawing {
 }
 
 /// From the least to the most eye-catching. Each differs from the rest in more than its colour.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Mark {
     /// Only there as context.
     Faint,
@@ -109,7 +111,8 @@ impl Label {
             Mark::Cause => "* ",
             _ => "",
         };
-        let badge = self.badge.as_ref().map_or(String::new(), |badge| format!("{badge}. "));
+        let numbers = self.badge.iter().filter(|it| it.ends_with(|last: char| last.is_numeric()));
+        let badge: String = numbers.map(|number| format!("{number}. ")).collect();
         format!("{sign}{badge}{text}")
     }
 }

@@ -59,13 +59,14 @@ pub(crate) fn svg(drawing: &Drawing) -> String {
     page.canvas.svg.push('\n');
     page.canvas.place(figure, [MARGIN, page.top + 14.0]);
     page.top += size.height() + 32.0;
-    for step in &drawing.steps {
+    let steps = if drawing.figure_tells_steps { &[] } else { &drawing.steps[..] };
+    for step in steps {
         let block = Block::new(step, room.max(640.0), 3);
         let class = if step.mark == Mark::Fault { "tinted" } else { "" };
         page.canvas.element(&block, |canvas| canvas.block(class, &block, [MARGIN, page.top]));
         page.top += block.height + 4.0;
     }
-    page.top += if drawing.steps.is_empty() { 0.0 } else { 10.0 };
+    page.top += if steps.is_empty() { 0.0 } else { 10.0 };
     page.legend(&drawing.legend);
     key.iter().chain(&drawing.footnotes).for_each(|it| page.prose("muted", Font::Regular, it));
 

@@ -189,8 +189,10 @@ fn choose(offers: &[Offer<'_>], place: Option<Span>) -> Option<usize> {
     let placed = place.and_then(|place| {
         let around = spans().filter(|(_, span)| span.touches(place));
         let innermost = around.min_by_key(|&(index, span)| (is_subject(index), span.range().len()));
-        let subjects = spans().filter(|&(index, _)| is_subject(index));
-        innermost.or_else(|| subjects.min_by_key(|&(_, span)| distance(span, place)))
+        let known = spans().filter(|&(index, _)| offers[index].role != Role::Awaited);
+        innermost.or_else(|| {
+            known.min_by_key(|&(index, span)| (!is_subject(index), distance(span, place)))
+        })
     });
     let first = (0..offers.len()).min_by_key(|&index| offers[index].role == Role::Awaited);
     placed.map(|(index, _)| index).or(first)

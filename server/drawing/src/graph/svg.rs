@@ -140,8 +140,10 @@ impl<'a> Layout<'a> {
     fn ports(&self) -> Vec<[Point; 2]> {
         let mut meeting = vec![[Vec::new(), Vec::new()]; self.drawn.len()];
         for (arrow, chain) in self.layers.chains.iter().enumerate() {
-            meeting[chain[0]][0].push((self.places[chain[1]], arrow));
-            meeting[chain[chain.len() - 1]][1].push((self.places[chain[chain.len() - 2]], arrow));
+            let inner = [chain[1], chain[chain.len() - 2]];
+            for (end, node) in [chain[0], chain[chain.len() - 1]].into_iter().enumerate() {
+                meeting[node][end].push((self.places[inner[end]], arrow));
+            }
         }
         let mut ports = vec![[[0.0; 2]; 2]; self.layers.chains.len()];
         for (&node, sides) in self.drawn.iter().zip(meeting) {
@@ -173,7 +175,9 @@ impl<'a> Layout<'a> {
         let chain = &self.layers.chains[index];
         // Pairs of points, between which it runs straight through a layer.
         let mut points = vec![ports[0], [ports[0][0], self.band(chain[0])[1]]];
-        for &slot in &chain[1..chain.len() - 1] {
+        // A layer with nothing in it has nothing to steer round, so one curve takes it in.
+        let has_room = |&&slot: &&usize| self.band(slot)[0] < self.band(slot)[1];
+        for &slot in chain[1..chain.len() - 1].iter().filter(has_room) {
             points.extend(self.band(slot).map(|y| [self.places[slot], y]));
         }
         points.extend([[ports[1][0], self.band(chain[chain.len() - 1])[0]], ports[1]]);

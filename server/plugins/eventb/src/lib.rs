@@ -14,6 +14,7 @@ mod syntax;
 
 use tacit_engine::command::Outcome;
 use tacit_engine::jobs::Jobs;
+use tacit_engine::picture::Offer;
 use tacit_engine::{
     Action, BudgetSetting, Code, Db, File, Host, Language, Lens, Plugin, Region, Report, Source,
     Span,
@@ -71,6 +72,10 @@ impl Plugin for EventB {
         } else {
             present::machine_lenses(db, file, jobs)
         }
+    }
+
+    fn pictures<'db>(&self, db: &'db dyn Db, file: File, jobs: &mut Jobs) -> Vec<Offer<'db>> {
+        present::pictures(db, file, jobs)
     }
 
     fn commands(&self) -> Vec<clap::Command> {

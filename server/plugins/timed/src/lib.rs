@@ -16,6 +16,7 @@ mod syntax;
 
 use tacit_engine::command::Outcome;
 use tacit_engine::jobs::Jobs;
+use tacit_engine::picture::Offer;
 use tacit_engine::{
     Action, BudgetSetting, Code, Db, File, Host, Language, Lens, Plugin, Region, Report, Source,
     Span,
@@ -77,6 +78,10 @@ impl Plugin for Timed {
             return Vec::new();
         }
         [present::lenses(db, file, jobs), present::log_lenses(db, file, jobs)].concat()
+    }
+
+    fn pictures<'db>(&self, db: &'db dyn Db, file: File, jobs: &mut Jobs) -> Vec<Offer<'db>> {
+        present::pictures(db, file, jobs)
     }
 
     fn commands(&self) -> Vec<clap::Command> {

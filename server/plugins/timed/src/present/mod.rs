@@ -7,6 +7,7 @@ mod logs;
 mod machines;
 mod naming;
 mod new_spec;
+mod pictures;
 mod suggestions;
 mod verdicts;
 mod witness;
@@ -19,6 +20,7 @@ pub use logs::{check_logs, log_insertions, log_lenses, words};
 pub use machines::check_dot;
 pub use naming::Namer;
 pub use new_spec::{block_name, create_spec, new_spec, portable};
+pub use pictures::pictures;
 pub use suggestions::{appending, insertions, lenses, percent, user_in_words};
 
 use crate::queries::Scope;
