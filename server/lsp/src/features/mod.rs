@@ -3,6 +3,7 @@
 mod lists;
 mod navigation;
 mod offers;
+pub(crate) mod picture;
 mod pull;
 mod suggestions;
 

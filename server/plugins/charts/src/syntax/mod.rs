@@ -11,6 +11,7 @@ mod ltsa;
 mod mermaid;
 mod mscgen;
 mod plantuml;
+mod sketch;
 pub mod table;
 mod weave;
 mod z120;
@@ -24,6 +25,7 @@ use self::languages::Passage;
 pub use self::languages::{HMSC_GRAMMAR, LANGUAGES, MSCGEN_GRAMMAR, Notation, host_of, passages};
 pub use self::lines::margin;
 pub use self::ltsa::Timeline;
+pub use self::sketch::{Beside, Sketch, Stroke};
 pub use self::z120::Lifelines;
 
 #[salsa::tracked(no_eq)]
