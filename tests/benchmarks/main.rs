@@ -4,6 +4,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a benchmark fails")]
 
+mod editing;
 mod inputs;
 mod measure;
 #[path = "../support/mod.rs"]
@@ -36,6 +37,10 @@ fn main() {
         spec.find("  s50 ->").unwrap(),
         &transitions,
     );
+
+    editing::launch();
+    editing::requests(random, ("2,000", 100), "5 ms");
+    editing::requests(random, ("50,000", 4900), "30 ms");
 
     let Some(machines) = tacit_engine::testing::corpus("machines") else { return };
     let (tcp, m182) =

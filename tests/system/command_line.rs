@@ -208,3 +208,9 @@ fn init_gives_a_working_spec_and_overwrites_nothing() {
         (2, "# mine".to_owned())
     );
 }
+
+#[test]
+fn settings_are_checked_even_with_no_file_beside_them() {
+    let run = Project::new(&[("tacit.toml", "[levels]\nimplied-scenarios = \"error\"")]).check(".");
+    assert_eq!((run.code, run.codes()), (1, vec!["invalid-setting".to_owned()]));
+}

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::check::contain;
 use crate::plugin::{claimants, languages};
-use crate::settings::is_excluded;
+use crate::settings::{is_excluded, is_settings_file};
 use crate::{Db, File, Language, Plugin};
 
 /// How many folders are searched for a file's owners, counting its own, outside any workspace.
@@ -39,10 +39,12 @@ fn wiring(db: &dyn Db) -> FxHashMap<File, Vec<File>> {
     owners
 }
 
-/// The files below a folder that some plugin may claim, in order, without those git ignores.
+/// The files below a folder that are settings or that some plugin may claim, in order, without those git ignores.
 pub fn files_under(plugins: &[&dyn Plugin], folder: &Path) -> Vec<PathBuf> {
     let languages = || plugins.iter().flat_map(|plugin| plugin.languages());
-    let is_known = |path: &PathBuf| languages().any(|language| language.has_extension_of(path));
+    let is_known = |path: &PathBuf| {
+        is_settings_file(path) || languages().any(|language| language.has_extension_of(path))
+    };
     let walk = WalkBuilder::new(folder).require_git(false).sort_by_file_name(Ord::cmp).build();
     let paths = walk.flatten().map(ignore::DirEntry::into_path);
     paths.filter(|path| is_known(path) && path.is_file()).collect()

@@ -121,13 +121,15 @@ fn events(db: &dyn Db, file: File, typed: Span, open_groups: usize) -> Option<Ve
     let ways: Vec<_> = ways.into_iter().take(MAX_WAYS).map(<[_]>::to_vec).collect();
 
     let is_enabled = next_events(Stage { budget: OUTLOOK_BUDGET, ..suite.stage(db, file) }, &ways);
-    let is_in_unit = ways
-        .first()
-        .and_then(|way| way.last())
-        .is_some_and(|&last| suite.roles[suite.steps[last].event] != Role::Output);
+    let taken = ways.first().into_iter().flatten().rev().map(|&step| suite.steps[step].event);
+    let unit: Vec<_> = taken.take_while(|&event| suite.roles[event] != Role::Output).collect();
     let mut order: Vec<_> = (0..system.events.len()).collect();
-    order.sort_by_key(|&event| {
-        (!is_enabled[event], (suite.roles[event] == Role::Input) == is_in_unit)
+    order.sort_by_key(|event| {
+        (
+            !is_enabled[*event],
+            (suite.roles[*event] == Role::Input) != unit.is_empty(),
+            unit.contains(event),
+        )
     });
     let item = |event: usize| {
         let detail = format!(

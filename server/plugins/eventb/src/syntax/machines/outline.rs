@@ -59,12 +59,12 @@ impl Document {
         };
         let (mut attributes, mut event) = (Attributes::default(), String::new());
         let mut reader = quick_xml::Reader::from_str(&self.text);
-        let span_of = |bytes: &[u8]| span_in(&self.text, bytes);
+        let span_of = |part: &str| span_in(&self.text, part.as_bytes());
         loop {
             let (element, has_children) = match reader.read_event() {
                 Ok(Event::Start(element)) => (element, true),
                 Ok(Event::Empty(element)) => (element, false),
-                Ok(Event::End(end)) if end.name().0 == b"org.eventb.core.event" => {
+                Ok(Event::End(end)) if end.name().0 == "org.eventb.core.event" => {
                     event.clear();
                     continue;
                 }
@@ -73,24 +73,23 @@ impl Document {
             };
             let find = |keys: &[&str]| {
                 let mut all = element.attributes().map_while(Result::ok);
-                let is_wanted = |key: &[u8]| {
-                    keys.iter()
-                        .any(|it| key.strip_prefix(b"org.eventb.core.") == Some(it.as_bytes()))
+                let is_wanted = |key: &str| {
+                    keys.iter().any(|it| key.strip_prefix("org.eventb.core.") == Some(it))
                 };
                 let span = span_of(&all.find(|it| is_wanted(it.key.0))?.value);
                 let raw = self.text.get(span.range())?;
                 Some((quick_xml::escape::unescape(raw).unwrap_or(raw.into()).into_owned(), span))
             };
-            match element.name().0.strip_prefix(b"org.eventb.core.").unwrap_or_default() {
-                b"machineFile" | b"contextFile" => heading.span = span_of(element.name().0),
-                b"seesContext" | b"refinesMachine" | b"extendsContext" => {
+            match element.name().0.strip_prefix("org.eventb.core.").unwrap_or_default() {
+                "machineFile" | "contextFile" => heading.span = span_of(element.name().0),
+                "seesContext" | "refinesMachine" | "extendsContext" => {
                     heading.needs.extend(find(&["target"]));
                 }
                 kind => {
                     let Some((name, span)) = find(&["label", "identifier"]) else { continue };
                     let formula = find(&["predicate", "assignment", "expression"]);
                     let key = match kind {
-                        b"event" => (name.clone(), String::new()),
+                        "event" => (name.clone(), String::new()),
                         _ => (event.clone(), name.clone()),
                     };
                     // A label may be the same as a name. Its formula matters more.
@@ -98,7 +97,7 @@ impl Document {
                         Some((_, span)) => drop(attributes.insert(key, span)),
                         None => drop(attributes.entry(key).or_insert(span)),
                     }
-                    if kind == b"event" && has_children {
+                    if kind == "event" && has_children {
                         event = name;
                     }
                 }
