@@ -15,6 +15,7 @@ mod renderers;
 mod rough_use;
 #[path = "../support/mod.rs"]
 mod support;
+mod tutorial;
 
 const LAMP: &str = "\
 machine Lamp {
