@@ -18,6 +18,8 @@ async function squiggleOn(page, severity, text) {
   const squiggle = page.locator(`.squiggly-${severity}`);
   await squiggle.waitFor();
   const [mark, row] = [await squiggle.boundingBox(), await line(page, text).boundingBox()];
+  // Either may have just been drawn anew.
+  if (!mark || !row) return squiggleOn(page, severity, text);
   assert.ok(Math.abs(mark.y - row.y) < row.height / 2, `the squiggle is not on the line with ${text}`);
   return [mark.x + mark.width / 2, mark.y + mark.height / 2];
 }
@@ -142,11 +144,14 @@ describe("a trusted folder", () => {
     const machine = workbench.read("cash-machine.tfsm").match(/^# tacit[^]*?^}/m)[0];
     workbench.write("drawn.tfsm", `invariant pin_is_enough: card, pin, withdraw -> {cash}\n\n${machine}\n`);
     return workbench.withFile("drawn.tfsm", "preview", async (page) => {
-      await page.setViewportSize({ width: 1500, height: 720 });
+      await page.setViewportSize({ width: 1360, height: 680 });
       await squiggleOn(page, "error", "pin_is_enough");
       await runCommand(page, "Tacit: Show Picture");
       const [view, chosen] = [webview(page), webview(page).locator("option:checked")];
       await chosen.filter({ hasText: "pin_is_enough" }).waitFor({ state: "attached" });
+      await page.keyboard.press("Control+b");
+      await page.mouse.move(0, 0);
+      await lens(page, /^Insert/).waitFor();
       await page.screenshot({ path: workbench.screenshotPath("counterexample") });
       const policy = await view.locator("meta[http-equiv=Content-Security-Policy]").getAttribute("content");
       assert.ok(policy.startsWith("default-src 'none'") && !policy.includes("unsafe"));
@@ -169,6 +174,7 @@ describe("a trusted folder", () => {
   test("the panel inserts a suggestion, and the status item follows", () => {
     workbench.write("panel.tfsm", 'machine Upload from "upload.dot"\n');
     return workbench.withFile("panel.tfsm", "suggestions", async (page) => {
+      await page.setViewportSize({ width: 1360, height: 680 });
       await status(page, "Coverage 0%").click();
       await webview(page).locator("button").first().waitFor();
       const [, , running, statement] = await webview(page).locator("tr").nth(1).locator("td").allTextContents();
@@ -176,6 +182,7 @@ describe("a trusted folder", () => {
       await line(page, statement).last().waitFor();
       await status(page, `Coverage ${running}`).waitFor();
       await webview(page).locator("h2", { hasText: `Coverage ${running}` }).waitFor();
+      await lens(page, `Coverage ${running}`).waitFor();
     });
   });
 

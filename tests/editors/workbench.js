@@ -27,8 +27,7 @@ export class Workbench {
   static async start({ isTrusted }) {
     const workbench = new Workbench();
     const home = (workbench.home = mkdtempSync(join(tmpdir(), "tacit-vscode-")));
-    workbench.folder = join(home, "examples");
-    cpSync(join(REPOSITORY, "docs/examples"), workbench.folder, { recursive: true });
+    workbench.copyExamples();
     mkdirSync(join(home, "user/User"), { recursive: true });
     writeFileSync(join(home, "user/User/settings.json"), JSON.stringify(SETTINGS));
 
@@ -52,6 +51,12 @@ export class Workbench {
       ],
     });
     return workbench;
+  }
+
+  /** Each window gets a folder of its own, or it would restore the unsaved files of the last. */
+  copyExamples() {
+    this.folder = join(mkdtempSync(join(this.home, "project-")), "examples");
+    cpSync(join(REPOSITORY, "docs/examples"), this.folder, { recursive: true });
   }
 
   write(name, text) {
@@ -83,6 +88,7 @@ export class Workbench {
     } finally {
       await page.screenshot({ path: this.screenshotPath(screenshot) });
       await page.close();
+      this.copyExamples();
     }
   }
 

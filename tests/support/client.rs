@@ -5,7 +5,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::ops::Range;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
@@ -97,6 +97,18 @@ impl Client {
         let mut response = self.response(id);
         assert!(response["error"].is_null(), "{response}");
         response["result"].take()
+    }
+
+    /// The clock stops when the answer has come, before it is parsed.
+    pub fn timed_request(&mut self, method: &str, params: Value) -> (Value, Duration) {
+        let (start, id) = (Instant::now(), self.ask(method, params));
+        loop {
+            let (body, time) = (self.next_body(), start.elapsed());
+            self.handle(&body);
+            if self.received.last().is_some_and(|it| it["id"] == id && it["method"].is_null()) {
+                return (self.response(id)["result"].take(), time);
+            }
+        }
     }
 
     pub fn wait_until(&mut self, is_done: impl Fn(&Self) -> bool) {

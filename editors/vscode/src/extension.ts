@@ -37,7 +37,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     registerSuggestionsPanel(context, suggestions),
     showStatus(own, suggestions),
     vscode.workspace.onDidOpenTextDocument(detectZ120),
-    vscode.workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("tacit.server") && own.restart()),
+    vscode.workspace.onDidChangeConfiguration(() => own.followSetting()),
   );
   await Promise.all(vscode.workspace.textDocuments.map(detectZ120));
   await own.restart();

@@ -21,6 +21,7 @@ export class Server {
   job: { title: string; percentage?: number } | undefined;
 
   private client: LanguageClient | undefined;
+  private startedPath: string | undefined;
   private deaths: number[] = [];
   private restarting = Promise.resolve();
   private readonly changed = new vscode.EventEmitter<void>();
@@ -43,7 +44,12 @@ export class Server {
     return this.client !== undefined && ![State.Running, State.Starting].includes(this.client.state);
   }
 
+  async followSetting(): Promise<void> {
+    if (this.path !== this.startedPath) await this.restart();
+  }
+
   restart(): Promise<void> {
+    this.startedPath = this.path;
     return (this.restarting = this.restarting.then(async () => {
       await this.stop();
       this.deaths = [];
