@@ -1,19 +1,31 @@
 //! Generated machines and invariants.
 
+#![allow(dead_code, reason = "each benchmark uses a part")]
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
+use tacit_engine::names::spell;
+
+/// The source, target, input and output of each, in DOT that has a plain edge on each line.
+pub fn edges(dot: &str) -> Vec<[&str; 4]> {
+    fn edge(line: &str) -> Option<[&str; 4]> {
+        let ((from, rest), label) = (line.split_once("->")?, line.split('"').nth(1)?);
+        let (input, output) = label.split_once('/')?;
+        Some([from, rest.split('[').next()?, input, output].map(str::trim))
+    }
+    dot.lines().filter_map(edge).collect()
+}
 
 /// Each input of a machine, with the outputs that it can give.
 #[derive(Default)]
 pub struct Alphabet(BTreeMap<String, BTreeSet<String>>);
 
 impl Alphabet {
-    /// For DOT with plain labels whose names are words.
     pub fn of_dot(text: &str) -> Self {
         let mut alphabet = Self::default();
-        for (input, output) in text.split('"').filter_map(|quoted| quoted.split_once('/')) {
-            alphabet.add(input, output);
+        for [_, _, input, output] in edges(text) {
+            alphabet.add(&spell(input), &spell(output));
         }
         alphabet
     }

@@ -49,13 +49,11 @@ impl Client {
     }
 
     pub fn uninitialized() -> Self {
-        let mut command = Command::new(super::TACIT);
-        let mut server = command
-            .args(["lsp", "--stdio"])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
+        Self::of(Command::new(super::TACIT).args(["lsp", "--stdio"]))
+    }
+
+    pub fn of(command: &mut Command) -> Self {
+        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (sender, messages) = channel();
         let mut output = BufReader::new(server.stdout.take().unwrap());
         std::thread::spawn(move || {

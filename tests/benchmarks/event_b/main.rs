@@ -4,17 +4,18 @@
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a benchmark fails")]
 
+#[path = "../measure.rs"]
+mod measure;
 #[path = "../../support/mod.rs"]
 mod support;
 
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use support::{Client, Project, TACIT};
+use measure::{PAUSE, keystroke, median, quantiles, timed};
+use support::{Client, Project};
 
 const RUNS: usize = 5;
-const PAUSE: Duration = Duration::from_millis(30);
 
 /// With the states a second that ProB's authors published.
 const MODELS: [(&str, &str, &str, f64); 3] = [
@@ -59,28 +60,21 @@ fn main() {
             ["explore", path.to_str().unwrap(), "--machine", machine, "--format", "json"];
         let found = project.run(&arguments).json();
         assert_eq!(found["complete"], true);
-        let mut times: Vec<_> =
-            (0..RUNS).map(|_| timed(|| drop(project.run(&arguments)))).collect();
-        times.sort();
-        let (states, seconds) = (found["states"].as_f64().unwrap(), times[RUNS / 2].as_secs_f64());
-        let (rate, peak) = (states / seconds, peak_megabytes(&arguments));
+        let costs = Vec::from_iter((0..RUNS).map(|_| measure::run(&project, &arguments.join(" "))));
+        let (states, seconds) = (
+            found["states"].as_f64().unwrap(),
+            median(costs.iter().map(|it| it.wall).collect()).as_secs_f64(),
+        );
+        let (rate, peak) = (states / seconds, costs[0].megabytes);
         let ratio = rate / published;
         println!(
-            "| {name} | {states} | {seconds:.3} s | {rate:.0} | {published} | {ratio:.0} | {peak} MB |"
+            "| {name} | {states} | {seconds:.3} s | {rate:.0} | {published} | {ratio:.0} | {peak:.0} MB |"
         );
     }
 }
 
-fn timed(work: impl FnOnce()) -> Duration {
-    let start = Instant::now();
-    work();
-    start.elapsed()
-}
-
-fn report(job: &str, mut times: Vec<Duration>) {
-    times.sort();
-    let at = |share: usize| times[(times.len() * share).div_ceil(100) - 1].as_secs_f64() * 1000.0;
-    println!("| {job} | {:.1} ms | {:.1} ms |", at(50), at(95));
+fn report(job: &str, times: Vec<Duration>) {
+    println!("| {job} | {} |", quantiles(times));
 }
 
 /// From each keystroke of some new invariants to the first diagnostics of its version.
@@ -93,12 +87,8 @@ fn typing(job: &str, model: &str) {
         (0..10).map(|number| format!("\n  @typed{number} {number} < 100")).collect();
     let times = typed.chars().map(|character| {
         std::thread::sleep(PAUSE);
-        let edit = client.prepare_edit(uri, offset..offset, &character.to_string());
         offset += 1;
-        timed(|| {
-            client.notify("textDocument/didChange", edit);
-            client.diagnostics(uri);
-        })
+        keystroke(&mut client, uri, offset - 1..offset - 1, &character.to_string())
     });
     report(job, times.collect());
 }
@@ -121,20 +111,4 @@ fn verdicts(project: &Project, file: &str, (right, wrong): (&str, &str), code: &
         })
     });
     report(&format!("From an edit to `{code}` in the hotel"), times.collect());
-}
-
-/// The peak resident size, as Linux last showed it before the program ended.
-fn peak_megabytes(arguments: &[&str]) -> u64 {
-    let mut child = Command::new(TACIT).args(arguments).stdout(Stdio::null()).spawn().unwrap();
-    let mut kibibytes = 0;
-    while child.try_wait().unwrap().is_none() {
-        let status =
-            std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-        let peak = status
-            .lines()
-            .find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok());
-        kibibytes = peak.unwrap_or(kibibytes);
-        std::thread::sleep(Duration::from_millis(1));
-    }
-    kibibytes * 1024 / 1_000_000
 }

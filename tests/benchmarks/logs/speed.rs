@@ -1,39 +1,15 @@
 //! Time and memory.
 
 use std::fs::File;
-use std::process::Command;
-use std::time::Instant;
 
 use fastrand::Rng;
 
-use crate::support::{Project, TACIT};
+use crate::measure::{Cost, run};
+use crate::support::Project;
 use crate::traffic::{Format, Service, invariants};
 
 const MILLION: u64 = 1_000_000;
 const LOG: &str = "log L from \"none\" { timeout 1min }\n";
-
-struct Cost {
-    /// In seconds. The processor's are those of all threads together.
-    wall: f64,
-    processor: f64,
-    megabytes: f64,
-}
-
-/// Needs GNU time.
-fn cost(project: &Project, line: &str) -> Cost {
-    let (mut command, start) = (Command::new("time"), Instant::now());
-    let output = command
-        .args(["-f", "%U %S %M", TACIT])
-        .args(line.split(' '))
-        .current_dir(project.path(""))
-        .output();
-    let (output, wall) = (output.expect("GNU time is installed"), start.elapsed().as_secs_f64());
-    let errors = String::from_utf8(output.stderr).unwrap();
-    assert!(output.status.code().is_some_and(|code| code <= 1), "{errors}");
-    let figures: Vec<f64> =
-        errors.lines().last().unwrap().split(' ').map(|it| it.parse().unwrap()).collect();
-    Cost { wall, processor: figures[0] + figures[1], megabytes: figures[2] * 1024.0 / 1e6 }
-}
 
 fn heading() {
     println!(
@@ -42,7 +18,7 @@ fn heading() {
 }
 
 fn row(job: &str, steps: u64, target: &str, Cost { wall, processor, megabytes }: Cost) {
-    let rate = steps as f64 / processor / 1e6;
+    let (wall, rate) = (wall.as_secs_f64(), steps as f64 / processor / 1e6);
     println!(
         "| {job} | {wall:.2} s | {processor:.2} s | {rate:.1} million | {megabytes:.0} MB | {target} |"
     );
@@ -99,7 +75,7 @@ pub fn speed(seed: u64) {
         ("`init` from a million steps", "init short", 1, ""),
     ] {
         let best =
-            (0..3).map(|_| cost(&project, line)).min_by(|a, b| a.processor.total_cmp(&b.processor));
+            (0..3).map(|_| run(&project, line)).min_by(|a, b| a.processor.total_cmp(&b.processor));
         row(job, millions * MILLION, target, best.unwrap());
     }
 }
@@ -114,5 +90,5 @@ pub fn memory(seed: u64) {
     let gigabytes = project.path("log").metadata().unwrap().len() as f64 / 1e9;
     heading();
     let job = format!("{gigabytes:.1} GB, with the machine, 100 invariants and a deadline");
-    row(&job, STEPS, "200 MB", cost(&project, "monitor spec.tfsm log"));
+    row(&job, STEPS, "200 MB", run(&project, "monitor spec.tfsm log"));
 }

@@ -1,5 +1,7 @@
 //! A random service, its traffic, and invariants about it.
 
+#![allow(dead_code, reason = "each benchmark uses a part")]
+
 use std::io::{BufWriter, Write};
 
 use fastrand::Rng;
