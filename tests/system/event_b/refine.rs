@@ -23,6 +23,8 @@ fn two_steps_give_what_one_does() {
     let refine = |from, to| project.run(&["refine", from, "--to", to]).stdout;
     project.write("middle.scenario", refine("booking.scenario", "BookingSystemRefined1"));
     assert_eq!(refine("middle.scenario", LAST_LEVEL), refine("booking.scenario", LAST_LEVEL));
+    project.write("last.scenario", refine("middle.scenario", LAST_LEVEL));
+    assert_eq!(project.run(&["fmt", "--check"]).stdout, "");
 }
 
 #[test]

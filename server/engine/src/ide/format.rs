@@ -30,6 +30,7 @@ pub fn format_tree(
         return None;
     }
     let (mut formatted, mut depth, mut previous) = (String::new(), 0_usize, None::<Node<'_>>);
+    let mut parentheses = 0_usize;
     for (token, statement) in tokens(tree, statements) {
         let own = &text[token.byte_range()];
         depth = depth.saturating_sub(usize::from(own == "}"));
@@ -49,13 +50,18 @@ pub fn format_tree(
                     && statement.span.start() < token.start_byte()
                     && statement.depth == depth;
                 formatted.push_str(if breaks > 1 && !is_in_braces { "\n\n" } else { "\n" });
-                formatted.push_str(
-                    &INDENT.repeat(depth + usize::from(goes_on && !matches!(own, "{" | "}"))),
-                );
+                // Within parentheses, an operator hangs out to the left of its operands.
+                let groups =
+                    parentheses.saturating_sub(usize::from(!token.is_named() && own != "("));
+                formatted.push_str(&INDENT.repeat(
+                    depth + 2 * groups + usize::from(goes_on && !matches!(own, "{" | "}")),
+                ));
             }
         }
         formatted.push_str(if token.is_extra() { own.trim_end() } else { own });
         depth += usize::from(own == "{");
+        parentheses =
+            (parentheses + usize::from(own == "(")).saturating_sub(usize::from(own == ")"));
         previous = Some(token);
     }
     formatted.extend(previous.map(|_| '\n'));

@@ -8,6 +8,8 @@ mod search;
 mod symbols;
 mod typing;
 
+use std::borrow::Cow;
+
 pub use colours::{Highlights, colours};
 pub use format::{Spacing, format_tree};
 pub use layout::{Outline, folds, hints, outline, selections};
@@ -60,6 +62,11 @@ pub trait Editing: Sync {
     /// Where a name is declared, if that is in a file that has no table of its own.
     fn definition_elsewhere(&self, _db: &dyn Db, _file: File, _offset: usize) -> Option<Location> {
         None
+    }
+
+    /// The name that the text of a mention stands for.
+    fn name_of<'a>(&self, _kind: &NameKind, written: &'a str) -> Cow<'a, str> {
+        names::unquote(written)
     }
 
     /// A name as it must be written in the place of another.

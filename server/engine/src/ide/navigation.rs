@@ -42,7 +42,7 @@ impl Target {
     }
 
     fn name<'db>(&self, db: &'db dyn Db, file: File) -> std::borrow::Cow<'db, str> {
-        names::unquote(&file.text(db)[self.mention.span.range()])
+        self.editing.name_of(self.mention.kind, &file.text(db)[self.mention.span.range()])
     }
 
     /// Those of a name of its kind.
@@ -52,7 +52,7 @@ impl Target {
             let (text, all) = (file.text(db), &self.editing.symbols(db, file).mentions);
             let is_same = |it: &&Mention| {
                 it.is_of(self.mention.kind)
-                    && names::unquote(&text[it.span.range()]) == name
+                    && self.editing.name_of(it.kind, &text[it.span.range()]) == name
                     && scopes.contains(&it.scope)
             };
             found.extend(all.iter().filter(is_same).map(|it| (file.at(it.span), it.standing)));
@@ -146,8 +146,11 @@ pub fn rename(
     new: &str,
 ) -> Result<Vec<(File, Vec<TextEdit>)>, String> {
     let target = Target::at(db, file, offset, Reach::Project).ok_or("There is no name here.")?;
-    let (old, new, kind) =
-        (&*target.name(db, file), &*names::unquote(new.trim()), target.mention.kind);
+    let (old, new, kind) = (
+        &*target.name(db, file),
+        &*target.editing.name_of(target.mention.kind, new.trim()),
+        target.mention.kind,
+    );
     if new.is_empty() || new.contains(char::is_control) {
         return Err("A name must be one line of text.".to_owned());
     } else if new != old && !target.mentions_of(db, new).is_empty() {

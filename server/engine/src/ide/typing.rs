@@ -42,7 +42,7 @@ pub fn names_in(
     for Scope { file, number } in scopes {
         let text = file.text(db);
         for mention in &editing.symbols(db, file).mentions {
-            let name = || names::unquote(&text[mention.span.range()]);
+            let name = || editing.name_of(kind, &text[mention.span.range()]);
             let is_typed = file == scope.file && mention.span.start() == typed.start();
             if mention.scope == number
                 && mention.is_of(kind)

@@ -1,7 +1,10 @@
 //! What the engine's editing features need to know of charts.
 
 mod completion;
+mod renaming;
 mod summary;
+
+use std::borrow::Cow;
 
 use indexmap::IndexSet;
 use tacit_engine::ide::{
@@ -17,9 +20,7 @@ use crate::Charts;
 use crate::model::Message;
 use crate::queries::imported;
 use crate::syntax::table::{CHART, MESSAGE, PARTICIPANT, scope_of, table};
-use crate::syntax::{
-    Body, Diagram, HMSC_GRAMMAR, LANGUAGES, MSCGEN_GRAMMAR, Notation, chart_file, chart_file_with,
-};
+use crate::syntax::{Body, Diagram, HMSC_GRAMMAR, LANGUAGES, MSCGEN_GRAMMAR, Notation, chart_file};
 
 static HMSC_HIGHLIGHTS: Highlights =
     Highlights::new(&HMSC_GRAMMAR, include_str!("../../../../../queries/hmsc/highlights.scm"));
@@ -35,16 +36,18 @@ fn messages(diagram: &Diagram) -> &[Message] {
     if let Body::Chart(chart) = &diagram.body { &chart.model.messages } else { &[] }
 }
 
-/// Those of all the diagrams in which participants are the same as in a scope.
-fn messages_around(db: &dyn Db, scope: Scope) -> impl Iterator<Item = &Message> {
+/// Those in which participants are the same as in a scope.
+fn diagrams_around(db: &dyn Db, scope: Scope) -> impl Iterator<Item = &Diagram> {
     Charts.kindred(db, scope, &PARTICIPANT, &[]).into_iter().flat_map(
         move |Scope { file, number }| {
             let diagrams = chart_file(db, file).diagrams.iter().enumerate();
-            diagrams
-                .filter(move |(index, it)| scope_of(*index, it) == number)
-                .flat_map(|(_, it)| messages(it))
+            diagrams.filter(move |(index, it)| scope_of(*index, it) == number).map(|(_, it)| it)
         },
     )
+}
+
+fn messages_around(db: &dyn Db, scope: Scope) -> impl Iterator<Item = &Message> {
+    diagrams_around(db, scope).flat_map(messages)
 }
 
 impl Editing for Charts {
@@ -114,43 +117,25 @@ impl Editing for Charts {
                 names::quote(name)
             }
             Notation::Mscgen if *kind == MESSAGE => names::quote(name),
+            Notation::PlantUml if *kind == MESSAGE => name.to_owned(),
             notation => notation.spell(name),
         }
     }
 
+    /// A label may be broken over lines in one place, and not in another.
+    fn name_of<'a>(&self, kind: &NameKind, written: &'a str) -> Cow<'a, str> {
+        let name = names::unquote(written);
+        if *kind != MESSAGE || !name.contains(|it: char| it.is_whitespace() || "\\<".contains(it)) {
+            return name;
+        }
+        let plain = ["\\n", "<br>", "<br/>", "<br />"]
+            .iter()
+            .fold(name.into_owned(), |text, it| text.replace(it, " "));
+        Message::new("", "", &plain).label.into_string().into()
+    }
+
     fn objection(&self, db: &dyn Db, renaming: &Renaming<'_>) -> Option<String> {
-        let (old, new) = (
-            chart_file(db, renaming.file),
-            chart_file_with(db, renaming.file, &renaming.new_text(db)),
-        );
-        let is_renamed = |(index, (before, after)): (usize, (&Diagram, &Diagram))| {
-            let renamed = |name, kind| renaming.of(name, kind, scope_of(index, before));
-            // A line with two heads goes from the name that sorts first, and Z.120 may reorder.
-            let key = |from, to, label| (Ord::min(from, to), Ord::max(from, to), label);
-            let mut expected: Vec<_> = messages(before)
-                .iter()
-                .map(|it| {
-                    key(
-                        renamed(&it.from, &PARTICIPANT),
-                        renamed(&it.to, &PARTICIPANT),
-                        renamed(&it.label, &MESSAGE),
-                    )
-                })
-                .collect();
-            let mut found: Vec<_> =
-                messages(after).iter().map(|it| key(&it.from, &it.to, &it.label)).collect();
-            // The label of a message in Z.120 has its parameters too, which its name lacks.
-            if before.notation == Notation::Z120 {
-                expected.iter_mut().chain(&mut found).for_each(|it| it.2 = "");
-            }
-            expected.sort_unstable();
-            found.sort_unstable();
-            expected == found
-        };
-        let is_faithful = new.diagnostics.len() <= old.diagnostics.len()
-            && new.diagrams.len() == old.diagrams.len()
-            && old.diagrams.iter().zip(&new.diagrams).enumerate().all(is_renamed);
-        (!is_faithful).then(|| renaming.unfaithful(db))
+        renaming::objection(db, renaming)
     }
 
     fn colours(&self, db: &dyn Db, file: File) -> Vec<(Span, Look)> {

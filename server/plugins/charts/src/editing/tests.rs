@@ -99,7 +99,14 @@ fn a_participant_is_renamed_in_every_chart_of_its_system_and_no_other() {
 fn a_rename_is_refused_unless_every_chart_can_take_it() {
     let mut fixture = system("shop.hmsc");
     assert!(fixture.rename("$Shop", "Web shop").unwrap_err().contains("`bill.mpr`"));
-    assert!(fixture.rename("$parcel", "box").unwrap_err().contains("`ship.md`"));
+    assert!(fixture.rename("$parcel", "a; b").unwrap_err().contains("`ship.md`"));
+    assert!(
+        fixture.rename("$Shop", "env").is_err() && fixture.rename("$order", "bill(1)").is_err()
+    );
+    assert_eq!(fixture.rename("$parcel", "big box").unwrap(), ["shop.hmsc", "ship.md"]);
+    assert!(
+        fixture.rename("$order", "big  box").unwrap_err().starts_with("There is already a message")
+    );
     assert_eq!(
         fixture.rename("$Shop", "Client").unwrap_err(),
         "There is already a participant called `Client`."
@@ -135,6 +142,25 @@ fn plantuml_participants_are_renamed_wherever_they_stand() {
         "//- a.puml\n@startuml\nA -> B: x\n!include b.iuml\n@enduml\n//- b.iuml\nB -> A: y\n",
     );
     assert!(including.rename("$A", "Z").unwrap_err().contains("cannot be edited"));
+}
+
+#[test]
+fn a_rename_changes_no_import_and_no_forbid() {
+    let two = "//- a.mpr\nmsc One; a: instance; out m(x) to b; b: instance; in m(x) from a; endmsc;\nmsc Two; endmsc;\n";
+    let graph = "//- a.hmsc\nchart One from \"a.mpr\"\nstart -> One -> end\nforbid f { a -> b: \"m(x)\" }\n";
+    let refusal = |files: [&str; 2], marker, name| {
+        Fixture::new(PLUGINS, &files.concat()).rename(marker, name).err().unwrap_or_default()
+    };
+    assert!(refusal([graph, two], "$One", "Two").contains("`#One`"));
+    assert!(refusal([two, graph], "$One", "Uno").starts_with("`a.hmsc` picks"));
+    assert!(refusal([two, graph], "out $m", "z").contains("what `a.hmsc` means"));
+    assert_eq!(refusal([two, ""], "out $m", "z"), "");
+    assert!(
+        alone("a.puml", "@startuml\n!define PING A -> B\nA -> B: x\n@enduml")
+            .rename("\n$A", "Z")
+            .is_err()
+    );
+    assert!(alone("a.msc", "msc { a, b; a -> b [label=\"x\\ny\"]; }").rename("$x\\", "z").is_ok());
 }
 
 #[test]

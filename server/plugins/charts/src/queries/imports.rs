@@ -6,7 +6,7 @@ use tacit_engine::{Db, Diagnostic, File, ReadError, codes as shared, names, owne
 use crate::codes;
 use crate::syntax::{Body, Content, Diagram, GraphNode, Named, Notation, chart_file};
 
-fn importing_nodes(db: &dyn Db, file: File) -> impl Iterator<Item = (&GraphNode, &Named)> {
+pub fn importing_nodes(db: &dyn Db, file: File) -> impl Iterator<Item = (&GraphNode, &Named)> {
     let nodes = chart_file(db, file).diagrams.iter().flat_map(|diagram| match &diagram.body {
         Body::Graph(graph) => &graph.nodes[..],
         Body::Chart(_) => &[],
@@ -23,7 +23,7 @@ pub fn chart_files(db: &dyn Db, graph: File) -> Vec<File> {
 }
 
 /// The file, and what follows a `#` that is no part of its name.
-pub(super) fn target<'a>(db: &dyn Db, graph: File, path: &'a Named) -> (File, Option<&'a str>) {
+pub fn target<'a>(db: &dyn Db, graph: File, path: &'a Named) -> (File, Option<&'a str>) {
     let whole = graph.resolve(db, &path.text);
     match path.text.rsplit_once('#') {
         Some((path, fragment)) if whole.read_error(db) == Some(&ReadError::Missing) => {

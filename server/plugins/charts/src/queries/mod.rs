@@ -4,6 +4,6 @@ mod imports;
 mod jobs;
 mod system;
 
-pub use self::imports::{chart_files, imported, pick, standing_alone};
+pub use self::imports::{chart_files, imported, importing_nodes, pick, standing_alone, target};
 pub use self::jobs::{RepairJob, SCENARIO_BUDGET};
 pub use self::system::{CHANNELS, DrawnSystem};

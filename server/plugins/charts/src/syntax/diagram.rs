@@ -30,8 +30,16 @@ pub struct Diagram {
     /// Whether another diagram of the file uses it, so that it does not stand alone.
     pub is_part: bool,
     pub forbids: Vec<Forbid>,
-    /// Where it names participants, if its notation is read a line at a time.
+    /// Empty unless its notation is read a line at a time.
+    pub mentions: Mentions,
+}
+
+#[derive(Debug, Default)]
+pub struct Mentions {
     pub participants: Vec<(Span, Standing)>,
+    pub labels: Vec<Span>,
+    /// Words that may name a participant in an included file or a macro.
+    pub out_of_reach: Vec<Box<str>>,
 }
 
 impl Diagram {
@@ -46,7 +54,7 @@ impl Diagram {
             body,
             is_part: false,
             forbids,
-            participants: Vec::new(),
+            mentions: Mentions::default(),
         }
     }
 }

@@ -5,7 +5,7 @@ use tacit_engine::{File, Span};
 
 use super::canvas::{Canvas, Construct, in_order};
 use super::lines::{Slice, excerpt, first_word, lines, past_placement};
-use super::{Anchor, Arrow, Beside, Body, ChartFile, Diagram, Notation, Stroke};
+use super::{Anchor, Arrow, Beside, Body, ChartFile, Diagram, Mentions, Notation, Stroke};
 use crate::model::Message;
 
 const HEADER: &str = "sequenceDiagram";
@@ -51,7 +51,7 @@ pub(super) fn read(file: File, text: &str, span: Span, out: &mut ChartFile) {
         title: None,
         preamble: None,
         is_in_braces: false,
-        participants: Vec::new(),
+        mentions: Mentions::default(),
     };
     std::iter::once(first.from(HEADER.len())).chain(lines).for_each(|line| reader.line(line));
     while let Some((keyword, span)) = reader.canvas.abandon() {
@@ -59,7 +59,7 @@ pub(super) fn read(file: File, text: &str, span: Span, out: &mut ChartFile) {
     }
     let body = Body::Chart(reader.canvas.finish(&mut out.diagnostics));
     let diagram = Diagram::new(Notation::Mermaid, span, first.to(HEADER.len()).span(), body);
-    out.diagrams.push(Diagram { name: reader.title, participants: reader.participants, ..diagram });
+    out.diagrams.push(Diagram { name: reader.title, mentions: reader.mentions, ..diagram });
 }
 
 struct Reader {
@@ -69,7 +69,7 @@ struct Reader {
     preamble: Option<Span>,
     /// Whether a description or a participant's data goes on from an earlier line.
     is_in_braces: bool,
-    participants: Vec<(Span, Standing)>,
+    mentions: Mentions,
 }
 
 /// A statement ends at `;` or at a comment, but `#59;` and the like stand for characters.
@@ -208,7 +208,9 @@ impl Reader {
     }
 
     fn mention(&mut self, statement: Slice<'_>, name: &str, standing: Standing) {
-        self.participants.extend(statement.span_of(name.trim()).map(|span| (span, standing)));
+        self.mentions
+            .participants
+            .extend(statement.span_of(name.trim()).map(|span| (span, standing)));
     }
 
     fn divide(&mut self, keyword: &str, opener: &str, text: &str, span: Span) {
@@ -281,6 +283,7 @@ impl Reader {
                     _ if REVERSE_ARROWS.contains(&arrow) => (right, left),
                     _ => (left, right),
                 };
+                self.mentions.labels.extend(statement.span_of(text.trim()));
                 self.canvas.style(arrow.contains("--"), TWO_WAY_ARROWS.contains(&arrow));
                 let span = statement.span();
                 let anchor =

@@ -26,7 +26,7 @@ pub use self::languages::{HMSC_GRAMMAR, LANGUAGES, MSCGEN_GRAMMAR, Notation, hos
 pub use self::lines::margin;
 pub use self::ltsa::Timeline;
 pub use self::sketch::{Beside, Sketch, Stroke};
-pub use self::z120::Lifelines;
+pub use self::z120::{Lifelines, is_z120_name};
 
 #[salsa::tracked(no_eq)]
 pub fn chart_file(db: &dyn Db, file: File) -> ChartFile {

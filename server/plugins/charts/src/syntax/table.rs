@@ -61,8 +61,11 @@ pub fn table(db: &dyn Db, file: File) -> Table {
     }
     for (index, diagram) in chart_file(db, file).diagrams.iter().enumerate() {
         let scope = scope_of(index, diagram);
-        for &(span, standing) in &diagram.participants {
+        for &(span, standing) in &diagram.mentions.participants {
             table.mention(span, &PARTICIPANT, scope, standing);
+        }
+        for &span in &diagram.mentions.labels {
+            table.mention(span, &MESSAGE, scope, Standing::Introduction);
         }
         for forbid in diagram.forbids.iter().filter(|_| diagram.notation != Notation::Hmsc) {
             forbid

@@ -66,6 +66,14 @@ pub(super) fn completions(db: &dyn Db, file: File, offset: usize) -> Option<Comp
             ));
             all
         }
+        Some(Slot::Value) if reader.last_step.is_some() => {
+            let system = system()?;
+            items(
+                system.symbols[..system.constant_count].iter().map(|it| &*it.name),
+                Look::Constant,
+                "constant",
+            )
+        }
         Some(Slot::Step) => {
             let others = table_of(db, file)
                 .sections

@@ -42,8 +42,10 @@ impl Editing for EventB {
         let errors = |text: &str| scenario_file_with(renaming.file, text).diagnostics.len();
         let is_event = model_names::machine(db, renaming.file)
             .is_some_and(|(_, _, it)| it.events.iter().any(|it| it.name == renaming.new));
-        (is_event || errors(&renaming.new_text(db)) > errors(renaming.file.text(db)))
-            .then(|| renaming.unfaithful(db))
+        (is_event
+            || renaming.new == "SKIP"
+            || errors(&renaming.new_text(db)) > errors(renaming.file.text(db)))
+        .then(|| renaming.unfaithful(db))
     }
 
     fn colours(&self, db: &dyn Db, file: File) -> Vec<(Span, Look)> {

@@ -2,6 +2,7 @@
 
 use tacit_engine::ide::{Hover, Mention};
 use tacit_engine::jobs::Jobs;
+use tacit_engine::syntax::{TokenKind, tokens};
 use tacit_engine::{Db, File, Location, Span, names, wording};
 
 use super::table::{EVENT, FIELD, MACHINE, PROCESS, SET, table_of};
@@ -12,8 +13,11 @@ use crate::syntax::scenario::{Field, Resolver, scenario_file};
 
 /// `None` also while the model is being read. The check of the file sees to that.
 pub(super) fn model(db: &dyn Db, file: File) -> Option<Loaded<'_>> {
-    let (_, path) = scenario_file(db, file).model.as_ref()?;
-    Loaded::of(db, file.resolve(db, &path.text), &mut Jobs::default()).ok()?
+    // Its line may be half typed.
+    let mut code =
+        tokens(file.text(db), Span::new(0, file.text(db).len())).skip_while(|it| it.text != "from");
+    let path = names::unquote(code.find(|it| it.kind == TokenKind::Quoted)?.text);
+    Loaded::of(db, file.resolve(db, &path), &mut Jobs::default()).ok()?
 }
 
 pub(super) fn machine(db: &dyn Db, file: File) -> Option<(Loaded<'_>, &MachineText, &System)> {
@@ -75,7 +79,13 @@ fn look_up(
         };
         parameter
             .map(|(it, event)| (it.site, format!("a parameter of {}", event.name)))
-            .or_else(variable)?
+            .or_else(variable)
+            .or_else(|| {
+                Some((
+                    system.symbols[..system.constant_count].iter().find(|it| it.name == name)?.site,
+                    "a constant".to_owned(),
+                ))
+            })?
     };
     Some((mention, site, format!("{name} is {what}.")))
 }

@@ -11,7 +11,7 @@ pub(super) static PROCESS: NameKind = NameKind { noun: "a process", look: Look::
 pub(super) static MACHINE: NameKind = NameKind { noun: "a machine", look: Look::Namespace };
 pub(super) static EVENT: NameKind = NameKind { noun: "an event", look: Look::Property };
 pub(super) static FIELD: NameKind =
-    NameKind { noun: "a variable or a parameter", look: Look::Variable };
+    NameKind { noun: "a variable, a parameter or a constant", look: Look::Variable };
 pub(super) static SET: NameKind = NameKind { noun: "a set", look: Look::Type };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -157,6 +157,9 @@ pub(super) fn table_of(db: &dyn Db, file: File) -> Symbols {
             Some(Slot::Machine) => Some(&MACHINE),
             Some(Slot::Set) => Some(&SET),
             Some(Slot::Chosen | Slot::Asserted) => Some(&FIELD),
+            Some(Slot::Value) if title.is_some() && name.starts_with(char::is_alphabetic) => {
+                Some(&FIELD)
+            }
             Some(Slot::Value) | None => None,
         };
         let standing =

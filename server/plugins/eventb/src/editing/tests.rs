@@ -28,6 +28,7 @@ fn the_events_that_can_come_next_are_first() {
         "OutputForReserve"
     );
     assert_eq!(first("size $"), "ROOMS");
+    assert!(hotel("A = InputForReserve.").completions("Reserve.$").contains(&"No_room".to_owned()));
     assert!(hotel(FINDING).completions("!room$ID").contains(&"roomID".to_owned()));
 }
 
@@ -58,6 +59,7 @@ fn names_lead_into_the_model() {
     assert!(
         fixture.rename("$Finding", "Pay").is_err() && fixture.rename("$Finding", "a b").is_err()
     );
+    assert!(fixture.rename("$Finding", "SKIP").is_err());
     fixture.rename("$Finding", "Seeking").unwrap();
     assert_eq!(fixture.text().matches("Seeking").count(), 3);
 }

@@ -14,8 +14,8 @@ use tacit_engine::{Db, File, Language, Location, Span, names, wording};
 use tree_sitter::Node;
 
 use self::table::{INPUT, MACHINE, OUTPUT, STATE, table_of};
-use crate::model::Machine;
-use crate::syntax::{DOT, GRAMMAR, TFSM, dot};
+use crate::model::{Claim, Machine, Pattern, Role};
+use crate::syntax::{DOT, GRAMMAR, TFSM, dot, spec};
 use crate::{Timed, is_dot, queries};
 
 /// Those that could be taken for themselves where a name stands.
@@ -59,6 +59,12 @@ impl Editing for Timed {
     fn objection(&self, db: &dyn Db, renaming: &Renaming<'_>) -> Option<String> {
         let Renaming { file, kind, old, new, .. } = *renaming;
         if !is_dot(db, file) {
+            if let Some(pattern) = pattern_between(db, renaming) {
+                return Some(format!(
+                    "`{pattern}` in `{}` matches only one of the two names. Change it first.",
+                    file.name(db)
+                ));
+            }
             let is_taken =
                 *kind == MACHINE && new != old && queries::Scope::of(db, file).find(new).is_some();
             return is_taken
@@ -103,6 +109,30 @@ impl Editing for Timed {
         ];
         format_tree(&GRAMMAR.tree(db, file), file.text(db), &statements, has_space)
     }
+}
+
+/// One that tells the new name from the old, so that a rename would change its meaning.
+fn pattern_between<'db>(
+    db: &'db dyn Db,
+    &Renaming { file, scopes, kind, old, new, .. }: &Renaming<'_>,
+) -> Option<&'db Pattern> {
+    let (spec, role) = (
+        spec(db, file),
+        [(&INPUT, Role::Input), (&OUTPUT, Role::Output)].into_iter().find(|it| it.0 == kind)?.1,
+    );
+    let rules = spec
+        .invariants
+        .iter()
+        .map(|it| (it.span, &it.rule))
+        .chain(spec.deadlines.iter().map(|it| (it.span, &it.rule)));
+    let own = rules
+        .filter(|(span, _)| scopes.contains(&table_of(db, file).declaration_at(span.start()).1));
+    let mentions = own.flat_map(|(_, rule)| rule).flat_map(|rule| match &rule.claim {
+        Claim::Invariant(it) => Vec::from_iter(it.mentions()),
+        Claim::Deadline(it) => Vec::from_iter(it.mentions()),
+    });
+    let mut patterns = mentions.filter(|it| it.role == role).map(|it| it.pattern);
+    patterns.find(|it| matches!(it, Pattern::Containing(_)) && it.matches(old) != it.matches(new))
 }
 
 fn is_renamed(before: &Machine, after: &Machine, renaming: &Renaming<'_>) -> bool {

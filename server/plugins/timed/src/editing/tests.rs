@@ -160,6 +160,20 @@ fn a_rename_that_would_change_the_meaning_is_refused() {
 }
 
 #[test]
+fn a_rename_does_not_change_what_a_pattern_matches() {
+    let mut fixture = door("invariant a: push -> not {~\"slam\"}");
+    assert!(
+        fixture
+            .rename("$creak", "slam_open")
+            .unwrap_err()
+            .starts_with("`~\"slam\"` in `spec.tfsm`")
+    );
+    assert!(
+        fixture.rename("$slam", "bang").is_err() && fixture.rename("$slam", "slam_shut").is_ok()
+    );
+}
+
+#[test]
 fn two_machines_keep_their_names_apart() {
     let mut fixture =
         door(&format!("{}invariant a for Gate: push -> {{creak}}\n", DOOR.replace("Door", "Gate")));

@@ -4,8 +4,8 @@ use std::hash::{Hash, Hasher};
 use std::ops::Range;
 
 use fixedbitset::FixedBitSet;
-use indexmap::{IndexMap, IndexSet};
-use rustc_hash::FxBuildHasher;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::Interval;
 
@@ -65,7 +65,8 @@ impl Label {
 }
 
 /// Narrow, because searches are bound by how fast these can be read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, bytemuck::NoUninit)]
+#[repr(C)]
 pub struct Transition {
     from: u32,
     label: u32,
@@ -104,7 +105,7 @@ pub struct Machine {
 impl Hash for Machine {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         (&self.states, &self.inputs, &self.outputs).hash(hasher);
-        (self.initial, &self.labels, &self.transitions).hash(hasher);
+        (self.initial, &self.labels, bytemuck::cast_slice::<_, u8>(&self.transitions)).hash(hasher);
     }
 }
 
@@ -161,29 +162,21 @@ pub struct MachineBuilder<Note> {
     pub inputs: Names,
     pub outputs: Names,
     labels: IndexSet<Label, FxBuildHasher>,
-    transitions: IndexMap<Transition, Note, FxBuildHasher>,
+    transitions: Vec<(Transition, Note)>,
 }
 
 impl<Note> Default for MachineBuilder<Note> {
     fn default() -> Self {
         let (states, inputs, outputs) = Default::default();
-        Self {
-            states,
-            inputs,
-            outputs,
-            labels: IndexSet::default(),
-            transitions: IndexMap::default(),
-        }
+        Self { states, inputs, outputs, labels: IndexSet::default(), transitions: Vec::new() }
     }
 }
 
 impl<Note> MachineBuilder<Note> {
-    /// A transition that is already there is not added again.
+    /// Of a transition that is added again, the first note is kept.
     pub fn add(&mut self, from: StateId, label: Label, to: StateId, note: Note) {
         let label = self.labels.insert_full(label).0 as u32;
-        self.transitions
-            .entry(Transition { from: from as u32, label, to: to as u32 })
-            .or_insert(note);
+        self.transitions.push((Transition { from: from as u32, label, to: to as u32 }, note));
     }
 
     pub fn transition_count(&self) -> usize {
@@ -191,15 +184,42 @@ impl<Note> MachineBuilder<Note> {
     }
 
     /// The machine, and the notes in the order of its transitions.
-    pub fn finish(self, initial: StateId) -> (Machine, Vec<Note>) {
+    pub fn finish(self, initial: StateId) -> (Machine, Vec<Note>)
+    where
+        Note: Copy,
+    {
         let labels: Vec<_> = self.labels.into_iter().collect();
-        let mut noted: Vec<_> = self.transitions.into_iter().collect();
-        noted.sort_by_key(|(transition, _)| (transition.from, labels[transition.label()].input));
-        let (transitions, notes): (Vec<_>, _) = noted.into_iter().unzip();
+        // A counting sort by state. Each state's end moves down to its start as it is filled.
+        let mut starts = vec![0; self.states.count() + 1];
+        self.transitions.iter().for_each(|(transition, _)| starts[transition.from()] += 1);
+        (1..starts.len()).for_each(|state| starts[state] += starts[state - 1]);
+        let mut sorted = self.transitions.clone();
+        for &noted in self.transitions.iter().rev() {
+            starts[noted.0.from()] -= 1;
+            sorted[starts[noted.0.from()]] = noted;
+        }
+        drop(self.transitions);
 
-        let first_of = |state| transitions.partition_point(|transition| transition.from() < state);
+        let input = |(transition, _): &(Transition, Note)| labels[transition.label()].input;
+        let (mut transitions, mut notes) =
+            (Vec::with_capacity(sorted.len()), Vec::with_capacity(sorted.len()));
+        let (mut first_transitions, mut forks) = (vec![0], FxHashSet::default());
+        for bounds in starts.windows(2) {
+            let leaving = &mut sorted[bounds[0]..bounds[1]];
+            leaving.sort_by_key(input);
+            for choice in leaving.chunk_by(|a, b| input(a) == input(b)) {
+                for &(transition, note) in
+                    choice.iter().filter(|it| choice.len() == 1 || forks.insert(it.0))
+                {
+                    transitions.push(transition);
+                    notes.push(note);
+                }
+            }
+            first_transitions.push(transitions.len());
+        }
+
         let mut machine = Machine {
-            first_transitions: (0..=self.states.count()).map(first_of).collect(),
+            first_transitions,
             reachable_by_input: vec![Vec::new(); self.inputs.count()],
             reachable: FixedBitSet::new(),
             states: self.states,

@@ -126,9 +126,9 @@ pub(super) fn machine(
 
 impl Reader {
     fn add(&mut self, entry: &Entry, place: Place<'_>, problems: &mut Vec<Problem>) {
-        let mut state = |name: Span| self.writer.state(&place.name(name), place.span(name));
         match *entry {
             Entry::Initial(ref line) => {
+                let state = |name: Span| self.writer.state(&place.name(name), place.span(name));
                 self.initial =
                     line.state(place, self.initial, problems).map(state).or(self.initial);
             }
@@ -139,7 +139,10 @@ impl Reader {
                 self.outputs.declare(names, place, &mut self.writer.builder.outputs)
             }
             Entry::Transition { span, names: [from, to, input, output], time } => {
-                let (from, to) = (state(from), state(to));
+                let (from, to) = (
+                    self.writer.source(&place.name(from), place.span(from)),
+                    self.writer.state(&place.name(to), place.span(to)),
+                );
                 let input = self.inputs.number(input, place, &mut self.writer.builder.inputs);
                 let output = self.outputs.number(output, place, &mut self.writer.builder.outputs);
                 self.writer.transition(from, Label { input, output, time }, to, place.span(span));

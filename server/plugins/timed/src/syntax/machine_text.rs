@@ -23,6 +23,7 @@ pub(super) struct MachineWriter {
     pub(super) builder: MachineBuilder<Span>,
     states: Vec<Span>,
     first_excess: Option<Span>,
+    last_source: Option<StateId>,
 }
 
 impl MachineWriter {
@@ -32,6 +33,13 @@ impl MachineWriter {
             self.states.push(span);
         }
         state
+    }
+
+    /// The same for the state that a line leaves, which as a rule the line before left too.
+    pub(super) fn source(&mut self, name: &str, span: Span) -> StateId {
+        let repeated = self.last_source.filter(|&state| self.builder.states[state] == *name);
+        let state = repeated.unwrap_or_else(|| self.state(name, span));
+        *self.last_source.insert(state)
     }
 
     pub(super) fn transition(&mut self, from: StateId, label: Label, to: StateId, span: Span) {

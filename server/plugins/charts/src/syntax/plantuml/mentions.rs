@@ -1,29 +1,47 @@
-//! Where a diagram names its participants.
+//! Where a diagram names its participants and messages.
 
+use rustc_hash::FxHashSet;
 use tacit_engine::Span;
 use tacit_engine::ide::Standing;
+use tacit_engine::syntax::is_in_word;
 
-use super::arrow::{declared, listed};
-use super::preprocess::Line;
+use super::arrow::{ArrowLine, declared, listed};
+use super::preprocess::{Line, own_lines};
+use super::sketch::KINDS;
 use super::statement::Statement;
+use crate::syntax::Mentions;
 use crate::syntax::lines::{Slice, first_word, past_placement};
 
-const DECLARATIONS: [&str; 8] =
-    ["participant", "actor", "boundary", "control", "entity", "database", "collections", "queue"];
-
-/// Those in continued lines and in other files are left out.
-pub(super) fn participants(
+pub(super) fn mentions(
     text: &str,
+    body: Span,
     statements: &[(&Line<'_>, Statement<'_>)],
-) -> Vec<(Span, Standing)> {
-    let mut all = Vec::new();
+) -> Mentions {
+    let (whole, mut all) = (Slice { text, start: 0 }, Mentions::default());
     for (line, statement) in statements {
         let (names, standing) = named_in(&line.text, statement);
-        for span in names.into_iter().filter_map(|name| Slice { text, start: 0 }.span_of(name)) {
+        for name in names {
+            let Some(span) = whole.span_of(name) else {
+                all.out_of_reach.push(name.into());
+                continue;
+            };
             let quotes = usize::from(
                 text[..span.start()].ends_with('"') && text[span.end()..].starts_with('"'),
             );
-            all.push((Span::new(span.start() - quotes, span.end() + quotes), standing));
+            all.participants
+                .push((Span::new(span.start() - quotes, span.end() + quotes), standing));
+        }
+        if let Statement::Message(ArrowLine { label, .. }) | Statement::Return(label) = statement {
+            all.labels.extend(whole.span_of(label.trim()));
+        }
+    }
+    // The lines that the preprocessor has kept to itself.
+    let read: FxHashSet<_> = statements.iter().map(|(line, _)| line.span).collect();
+    let mut is_in_macro = false;
+    for (line, span) in own_lines(text, body) {
+        is_in_macro = line.starts_with('!') || is_in_macro && !read.contains(&span);
+        if is_in_macro && !line.starts_with("!include") {
+            all.out_of_reach.extend(line.split(|it| !is_in_word(it)).map(Box::from));
         }
     }
     all
@@ -36,7 +54,7 @@ fn named_in<'a>(line: &'a str, statement: &Statement<'a>) -> (Vec<&'a str>, Stan
         Statement::Message(arrow) => {
             return ([&[arrow.from], &arrow.to[..]].concat(), Standing::Introduction);
         }
-        Statement::Layout | Statement::Styling if DECLARATIONS.into_iter().any(is) => {
+        Statement::Layout | Statement::Styling if KINDS.into_iter().any(is) => {
             return (Vec::from_iter(declared(rest)), Standing::Declaration);
         }
         Statement::Create(name) => return (vec![name], Standing::Introduction),

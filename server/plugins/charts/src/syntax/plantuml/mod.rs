@@ -84,7 +84,7 @@ pub(super) fn read(db: &dyn Db, file: File, text: &str, span: Span, out: &mut Ch
                 format!("{problem}\nThe diagram is checked without it."),
             );
         }
-        let participants = mentions::participants(text, &statements);
+        let mentions = mentions::mentions(text, body, &statements);
         for (line, statement) in statements {
             sketch::add(&mut reader.canvas, line, &statement, &preprocessed.lines);
             reader.statement(line, statement);
@@ -104,7 +104,7 @@ pub(super) fn read(db: &dyn Db, file: File, text: &str, span: Span, out: &mut Ch
         let chart = Body::Chart(canvas.finish(&mut out.diagnostics));
         out.diagrams.push(Diagram {
             name,
-            participants,
+            mentions,
             ..Diagram::new(Notation::PlantUml, header.cover(body), header, chart)
         });
     }

@@ -9,7 +9,7 @@ use crate::syntax::canvas::Canvas;
 use crate::syntax::lines::first_word;
 use crate::syntax::{Beside, Stroke};
 
-const KINDS: [&str; 8] =
+pub(super) const KINDS: [&str; 8] =
     ["participant", "actor", "boundary", "control", "entity", "database", "collections", "queue"];
 
 /// To be called before the statement is read. `lines` are all those of its diagram.

@@ -31,7 +31,7 @@ impl Token<'_> {
     }
 }
 
-fn is_in_name(character: char) -> bool {
+pub(super) fn is_in_name(character: char) -> bool {
     character.is_alphanumeric() || "_.-`\\|~^".contains(character)
 }
 

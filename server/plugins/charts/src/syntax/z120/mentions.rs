@@ -15,6 +15,12 @@ const KEYWORDS: &str = "action after all alt before begin call concurrent condit
     endinstance endmsc endmscdocument env exc expr final found from gate in initial inst instance label loop lost msc \
     mscdocument msg opt out par receive reference replyin replyout seq shared starttimer stop stoptimer text timeout timer to via";
 
+/// Whether it can stand anywhere that a name can.
+pub fn is_z120_name(name: &str) -> bool {
+    name.chars().all(lexer::is_in_name)
+        && !KEYWORDS.split_whitespace().any(|word| word.eq_ignore_ascii_case(name))
+}
+
 pub(in crate::syntax) fn list_names(file: File, text: &str, table: &mut Table) {
     let statements = lexer::statements(text);
     let instances: FxHashSet<_> =

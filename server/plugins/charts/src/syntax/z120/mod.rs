@@ -16,6 +16,7 @@ use self::expression::{Expression, named};
 use self::high_level::{HighLevel, NodeKind};
 use self::lexer::{LINE_COMMENTS, Token, Tokens};
 use self::lowering::Lowering;
+pub use self::mentions::is_z120_name;
 pub(super) use self::mentions::list_names;
 use self::outline::{Definitions, Meaning};
 pub use self::threads::Lifelines;

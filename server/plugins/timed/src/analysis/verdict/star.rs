@@ -17,12 +17,14 @@ pub(super) struct Passable<'a> {
 }
 
 impl Passable<'_> {
+    pub(super) fn edges_of(&self, transition: usize) -> impl Iterator<Item = Edge> {
+        let parts = &self.by_label[self.machine.transitions[transition].label()];
+        parts.iter().map(move |&durations| Edge { transition, durations })
+    }
+
     pub(super) fn edges_from(&self, state: StateId) -> impl Iterator<Item = (Edge, StateId)> {
-        self.machine.leaving(state).flat_map(|index| {
-            let transition = self.machine.transitions[index];
-            let edge = move |&durations| (Edge { transition: index, durations }, transition.to());
-            self.by_label[transition.label()].iter().map(edge)
-        })
+        let edges = self.machine.leaving(state).flat_map(|index| self.edges_of(index));
+        edges.map(|edge| (edge, self.machine.transitions[edge.transition].to()))
     }
 
     /// Where a star could lead from some arrivals, given any time.

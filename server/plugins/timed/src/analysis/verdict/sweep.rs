@@ -95,7 +95,6 @@ impl<'a, 'machine> Sweep<'a, 'machine> {
             let durations = Durations { path: self.relaxed(carried), cycle: None };
             self.push(Path { state, durations, steps, trail }, None)?;
         }
-        let passable = self.passable;
         while let Some(Reverse((.., index))) = self.queue.pop() {
             let path = self.paths[index as usize];
             let is_closed = (path.durations.path.low, path.steps) > self.closed_from[path.state];
@@ -103,16 +102,28 @@ impl<'a, 'machine> Sweep<'a, 'machine> {
                 continue;
             }
             self.arrive(path, ends);
-            self.budget.spend(passable.machine.leaving(path.state).len())?;
-            passable.edges_from(path.state).try_for_each(|(edge, state)| {
-                let (sum, steps) =
-                    (path.durations.path + self.relaxed(edge.durations), path.steps + 1);
-                if sum.low > self.window.high || (sum.low, steps) >= self.closed_from[state] {
-                    return Ok(());
+            self.extend(path)?;
+        }
+        Ok(())
+    }
+
+    fn extend(&mut self, path: Path) -> Result<(), Exhausted> {
+        let (passable, steps) = (self.passable, path.steps + 1);
+        let leaving = passable.machine.leaving(path.state);
+        self.budget.spend(leaving.len())?;
+        for (index, transition) in leaving.clone().zip(&passable.machine.transitions[leaving]) {
+            // Most edges lead to a state that is closed, which shows without a look at their labels.
+            let state = transition.to();
+            if (path.durations.path.low, steps) >= self.closed_from[state] {
+                continue;
+            }
+            for edge in passable.edges_of(index) {
+                let sum = path.durations.path + self.relaxed(edge.durations);
+                if sum.low <= self.window.high && (sum.low, steps) < self.closed_from[state] {
+                    let durations = Durations { path: sum, ..path.durations };
+                    self.push(Path { state, durations, steps, ..path }, Some(Link::Passed(edge)))?;
                 }
-                let durations = Durations { path: sum, ..path.durations };
-                self.push(Path { state, durations, steps, ..path }, Some(Link::Passed(edge)))
-            })?;
+            }
         }
         Ok(())
     }
