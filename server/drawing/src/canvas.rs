@@ -119,6 +119,8 @@ pub(crate) struct Block<'a> {
     lines: Vec<String>,
     font: Font,
     badge: Option<String>,
+    /// Of the lines after the first.
+    indent: f32,
     pub(crate) width: f32,
     pub(crate) height: f32,
 }
@@ -133,7 +135,13 @@ impl<'a> Block<'a> {
         let badge = label.badge.as_ref().map(|badge| Font::Regular.shorten(badge, 90.0));
         let width = font.widest(&lines) + badge.as_ref().map_or(0.0, |it| badge_width(it) + 5.0);
         let height = LINE_HEIGHT * lines.len().max(usize::from(badge.is_some())) as f32;
-        Self { label, lines, font, badge, width, height }
+        Self { label, lines, font, badge, indent: 0.0, width, height }
+    }
+
+    /// Indents its later lines, so that they do not read as further labels.
+    pub(crate) fn hanging(self) -> Self {
+        let indent = if self.lines.len() > 1 && self.badge.is_none() { 12.0 } else { 0.0 };
+        Self { indent, width: self.width + indent, ..self }
     }
 
     fn tooltip(&self) -> Option<&'a str> {
@@ -302,6 +310,7 @@ impl Canvas {
     pub(crate) fn block(&mut self, class: &str, block: &Block<'_>, [x, y]: Point) {
         let x = x + self.badge(block, [x, y]);
         for (index, line) in block.lines.iter().enumerate() {
+            let x = if index == 0 { x } else { x + block.indent };
             self.text(class, [x, y + LINE_HEIGHT * index as f32], block.font, line);
         }
     }

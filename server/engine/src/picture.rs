@@ -168,6 +168,12 @@ fn keep_reported(diagnostics: &[&Diagnostic], offers: &mut Vec<Offer<'_>>) {
 pub fn caption(line: &str) -> String {
     let mut marks = ['“', '”'].into_iter().cycle();
     let is_balanced = line.matches('`').count().is_multiple_of(2);
+    // A name that needs quotation marks in a spec needs no second pair here.
+    let parts = line.split('`').enumerate().map(|(index, part)| {
+        let bare = part.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        bare.filter(|it| index % 2 == 1 && !it.contains('"')).unwrap_or(part)
+    });
+    let line = parts.collect::<Vec<_>>().join("`");
     let convert = |(index, character): (usize, char)| match character {
         '`' if is_balanced => marks.next().unwrap_or(character),
         _ if index == 0 => character.to_ascii_uppercase(),

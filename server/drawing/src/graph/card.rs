@@ -30,10 +30,10 @@ impl<'a> Stack<'a> {
     pub(super) fn on_arrow(edges: &[&'a Edge]) -> Self {
         let labels = edges.iter().map(|edge| &edge.label);
         let labels = labels.filter(|label| !label.text.is_empty() || label.badge.is_some());
-        Self::new(labels.map(|label| (String::new(), label)).collect(), MAX_LINES_ON_ARROW, 2)
+        Self::new(labels.map(|label| (String::new(), label)).collect(), MAX_LINES_ON_ARROW)
     }
 
-    fn new(mut lines: Vec<(String, &'a Label)>, most: usize, wrapped: usize) -> Self {
+    fn new(mut lines: Vec<(String, &'a Label)>, most: usize) -> Self {
         let bright = lines.iter().filter(|(_, label)| label.mark != Mark::Faint).count();
         let most = most.min(bright + MAX_FAINT_LINES);
         let hidden = lines.split_off(if lines.len() > most { most - 1 } else { lines.len() });
@@ -45,7 +45,14 @@ impl<'a> Stack<'a> {
         });
         let lines: Vec<_> = lines
             .into_iter()
-            .map(|(lead, it)| (lead, Block::new(it, LABEL_ROOM, wrapped)))
+            .map(|(lead, it)| {
+                let lines = if it.mark == Mark::Faint {
+                    1
+                } else {
+                    2 + usize::from(it.mark >= Mark::Trace)
+                };
+                (lead, Block::new(it, LABEL_ROOM, lines).hanging())
+            })
             .collect();
         let leads = lines.iter().filter(|(lead, _)| !lead.is_empty());
         let lead_width = leads.map(|(lead, _)| Font::Bold.width(lead) + 6.0).fold(0.0, f32::max);
@@ -91,7 +98,8 @@ impl<'a> Card<'a> {
         ports: usize,
     ) -> Self {
         let node = &graph.nodes[index];
-        listed.sort_by_key(|edge| precedence(edge));
+        // Ties stay in the order in which they were given.
+        listed.sort_by_key(|&edge| (precedence(edge), graph.edges.element_offset(edge)));
         let lead = |edge: &Edge| match edge.to == index {
             true => LOOP_SIGN.to_owned(),
             false => format!(
@@ -101,7 +109,7 @@ impl<'a> Card<'a> {
         };
         let rows = node.rows.iter().map(|row| (String::new(), row));
         let lines = rows.chain(listed.into_iter().map(|edge| (lead(edge), &edge.label))).collect();
-        let lines = Stack::new(lines, MAX_LINES_IN_CARD, if node.rows.is_empty() { 1 } else { 3 });
+        let lines = Stack::new(lines, MAX_LINES_IN_CARD);
         let name = Block::in_font(&node.label, Font::Bold, 240.0, 3);
         let size = match node.shape {
             Shape::Card => {

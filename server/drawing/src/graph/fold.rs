@@ -82,22 +82,25 @@ pub(super) fn fold(graph: &Graph) -> Folded<'_> {
 
     let labelled = arrows.iter().filter(|arrow| arrow.is_labelled()).count();
     let is_dense = labelled > MAX_SPARSE_ARROWS || arrows.len() > MAX_BARE_ARROWS;
-    let has_many_labels = graph.edges.len() > MAX_LABELS_WITH_LOOPS;
+    let mut is_sink = vec![true; graph.nodes.len()];
+    arrows.iter().for_each(|arrow| is_sink[arrow.from] = false);
     let must_be_drawn = |it: &Bundle<'_>| it.mark() >= Mark::Trace;
     let can_list = |it: &Bundle<'_>| graph.nodes[it.from].shape == Shape::Card;
     let mut spare = if labelled == 0 { MAX_BARE_ARROWS / 2 } else { MAX_SPARE_ARROWS };
     listed.extend(arrows.extract_if(.., |arrow| {
-        if !is_dense || is_entry(arrow) || must_be_drawn(arrow) || !can_list(arrow) {
+        let is_to_sink = is_sink[arrow.to] && is_to_hub(arrow) && arrow.is_labelled();
+        if !is_dense && !is_to_sink || is_entry(arrow) || must_be_drawn(arrow) || !can_list(arrow) {
             return false;
         }
         let is_listed = spare == 0 || is_to_hub(arrow);
         spare -= usize::from(!is_listed);
         is_listed
     }));
-    let (loops, listed_loops): (Vec<_>, Vec<_>) = loops.into_iter().partition(|it| {
-        !has_many_labels || must_be_drawn(it) || !it.is_labelled() || !can_list(it)
-    });
-    listed.splice(0..0, listed_loops);
+    let lists_loops = !listed.is_empty() || graph.edges.len() > MAX_LABELS_WITH_LOOPS;
+    let (loops, listed_loops): (Vec<_>, Vec<_>) = loops
+        .into_iter()
+        .partition(|it| !lists_loops || must_be_drawn(it) || !it.is_labelled() || !can_list(it));
+    listed.extend(listed_loops);
     Folded { arrows, loops, listed }
 }
 

@@ -4,6 +4,8 @@
 //! never runs through a node or a label.
 
 const SWEEPS: usize = 12;
+/// In a rank with more nodes than this, those that lead nowhere are spread over several.
+const WIDE_RANK: usize = 7;
 
 pub(super) struct Layers {
     /// The slots of each, from left to right. The first slots are the nodes.
@@ -77,6 +79,16 @@ fn ranks(count: usize, arrows: &[[usize; 2]]) -> Vec<usize> {
         if lower().count() > arrows.iter().filter(|it| it[1] == node).count() {
             ranks[node] = lower().min().map_or(0, |nearest| nearest - 1);
         }
+    }
+    let mut sizes = vec![0; 2 * count];
+    let is_leaf = |node: &usize| arrows.iter().all(|it| it[0] != *node);
+    let (leaves, inner): (Vec<_>, Vec<_>) = (0..count).partition(is_leaf);
+    inner.into_iter().for_each(|node| sizes[ranks[node]] += 1);
+    for leaf in leaves {
+        while sizes[ranks[leaf]] >= WIDE_RANK {
+            ranks[leaf] += 1;
+        }
+        sizes[ranks[leaf]] += 1;
     }
     ranks
 }

@@ -5,6 +5,7 @@ use super::layers::Layers;
 const ROUNDS: usize = 60;
 /// The first rounds centre each slot among its neighbours. The rest line it up with one of them.
 const CENTRING_ROUNDS: usize = 30;
+const STRAIGHTENINGS: usize = 3;
 
 /// The horizontal place of each slot. `reach` has the room that each needs on its left and its
 /// right, and the first `nodes` slots are nodes.
@@ -31,7 +32,36 @@ pub(super) fn spread(layers: &Layers, reach: &[[f32; 2]], nodes: usize) -> Vec<f
             settle(row, &wishes, reach, &mut places);
         }
     }
+    for _ in 0..STRAIGHTENINGS {
+        layers.chains.iter().for_each(|chain| straighten(layers, chain, reach, &mut places));
+    }
     places.iter().map(|place| place.round()).collect()
+}
+
+/// Lines up each run of an arrow's slots whose neighbours leave room for that.
+fn straighten(layers: &Layers, chain: &[usize], reach: &[[f32; 2]], places: &mut [f32]) {
+    let room = |slot: usize, places: &[f32]| {
+        let mut parts = layers.rows[layers.layer_of[slot]].split(|&it| it == slot);
+        let (left, right) =
+            (parts.next().and_then(<[_]>::last), parts.next().and_then(<[_]>::first));
+        [
+            left.map_or(f32::MIN, |&it| places[it] + reach[it][1] + reach[slot][0]),
+            right.map_or(f32::MAX, |&it| places[it] - reach[it][0] - reach[slot][1]),
+        ]
+    };
+    let mut rest = &chain[1..chain.len() - 1];
+    while let Some(&first) = rest.first() {
+        let ([mut least, mut most], mut length) = (room(first, places), 1);
+        while let Some([left, right]) = rest.get(length).map(|&slot| room(slot, places))
+            && least.max(left) <= most.min(right)
+        {
+            (least, most, length) = (least.max(left), most.min(right), length + 1);
+        }
+        let run;
+        (run, rest) = rest.split_at(length);
+        let place = places[run[length / 2]].min(most).max(least);
+        run.iter().for_each(|&slot| places[slot] = place);
+    }
 }
 
 /// Puts a row where the weighted squares of the distances from its wishes are least. Slots that

@@ -9,6 +9,8 @@ use crate::canvas::{Area, Canvas, HEAD_LENGTH, Pen, Point, Stretch};
 
 /// Between an arrow and its label.
 const LABEL_GAP: f32 = 7.0;
+/// Past this width of labels in one layer, further ones look for another.
+const ROOMY_WIDTH: f32 = 1200.0;
 const LOOP_WIDTH: f32 = 28.0;
 /// The least room on each side of a node, and of an arrow that passes.
 const NODE_MARGIN: f32 = 14.0;
@@ -40,7 +42,7 @@ pub(crate) fn svg(graph: &Graph) -> (Canvas, Vec<String>) {
 
     let has_listed = |is_loop| folded.listed.iter().any(|it| (it.from == it.to) == is_loop);
     let signs =
-        [(true, LOOP_SIGN, "stays there"), (false, ARROW_SIGN, "goes to the box that it names")];
+        [(true, LOOP_SIGN, "stays there"), (false, ARROW_SIGN, "goes to the one that it names")];
     let signs =
         signs.iter().filter(|sign| has_listed(sign.0)).map(|it| format!("{} {}", it.1, it.2));
     let key = signs.reduce(|first, second| format!("{first}, and {second}"));
@@ -55,6 +57,7 @@ struct Layout<'a> {
     /// One for each arrow, and for each loop.
     labels: Vec<Stack<'a>>,
     loop_labels: Vec<Stack<'a>>,
+    label_slots: Vec<usize>,
     layers: Layers,
     /// The horizontal place of each slot.
     places: Vec<f32>,
@@ -62,9 +65,32 @@ struct Layout<'a> {
     bands: Vec<[f32; 2]>,
 }
 
-/// The slot of an arrow that has its label: in a layer between nodes, near where it starts.
-fn label_slot(chain: &[usize], from: usize) -> usize {
-    if chain[0] == from { chain[1] } else { chain[chain.len() - 2] }
+/// For each arrow, the slot that has its label: in a layer between nodes, and as near to its start
+/// as there is room. `starts` has the slot that each leaves.
+fn label_slots(
+    layers: &Layers,
+    starts: impl Iterator<Item = usize>,
+    labels: &[Stack<'_>],
+) -> Vec<usize> {
+    let mut arrows: Vec<_> = layers.chains.iter().zip(starts).enumerate().collect();
+    // Those that have no choice go first.
+    arrows.sort_by_key(|(_, (chain, _))| chain.len());
+    let (mut loads, mut slots) = (vec![0.0_f32; layers.rows.len()], vec![0; labels.len()]);
+    for (index, (chain, start)) in arrows {
+        let mut choices: Vec<_> = chain.iter().copied().skip(1).step_by(2).collect();
+        if chain[0] != start {
+            choices.reverse();
+        }
+        let excess = |slot: &usize| (loads[layers.layer_of[*slot]] - ROOMY_WIDTH).max(0.0) as u32;
+        slots[index] = choices.into_iter().min_by_key(excess).unwrap_or(chain[1]);
+        loads[layers.layer_of[slots[index]]] += labels[index].width;
+    }
+    slots
+}
+
+/// Whether a label goes on the left of its arrow, where it keeps no other arrow away.
+fn is_on_left(layers: &Layers, slot: usize) -> bool {
+    matches!(layers.rows[layers.layer_of[slot]][..], [first, _, ..] if first == slot)
 }
 
 impl<'a> Layout<'a> {
@@ -100,9 +126,14 @@ impl<'a> Layout<'a> {
         for (bundle, stack) in folded.loops.iter().zip(&loop_labels) {
             make_room(slot(bundle.from), [0.0, LOOP_WIDTH + LABEL_GAP + stack.width], stack.height);
         }
-        for ((chain, stack), ends) in layers.chains.iter().zip(&labels).zip(&ends) {
+        let label_slots = label_slots(&layers, ends.iter().map(|ends| ends[0]), &labels);
+        for (&slot, stack) in label_slots.iter().zip(&labels) {
             let width = if stack.width > 0.0 { LABEL_GAP + stack.width } else { 0.0 };
-            make_room(label_slot(chain, ends[0]), [0.0, width], stack.height);
+            make_room(
+                slot,
+                if is_on_left(&layers, slot) { [width, 0.0] } else { [0.0, width] },
+                stack.height,
+            );
         }
         let places = spread(&layers, &reach, drawn.len());
 
@@ -118,7 +149,17 @@ impl<'a> Layout<'a> {
             *top = band[1] + gap;
             Some(band)
         });
-        Self { graph, bands: bands.collect(), drawn, cards, labels, loop_labels, layers, places }
+        Self {
+            graph,
+            bands: bands.collect(),
+            drawn,
+            cards,
+            labels,
+            loop_labels,
+            label_slots,
+            layers,
+            places,
+        }
     }
 
     fn slot(&self, node: usize) -> usize {
@@ -127,6 +168,11 @@ impl<'a> Layout<'a> {
 
     fn band(&self, slot: usize) -> [f32; 2] {
         self.bands[self.layers.layer_of[slot]]
+    }
+
+    /// A layer with nothing in it has nothing to steer round, so one curve takes it in.
+    fn has_room(&self, slot: usize) -> bool {
+        self.band(slot)[0] < self.band(slot)[1]
     }
 
     fn area(&self, node: usize) -> Area {
@@ -140,9 +186,20 @@ impl<'a> Layout<'a> {
     fn ports(&self) -> Vec<[Point; 2]> {
         let mut meeting = vec![[Vec::new(), Vec::new()]; self.drawn.len()];
         for (arrow, chain) in self.layers.chains.iter().enumerate() {
-            let inner = [chain[1], chain[chain.len() - 2]];
+            let next = |slots: &mut dyn Iterator<Item = &usize>| {
+                slots.skip(1).copied().find(|&it| self.has_room(it))
+            };
+            let inner = [next(&mut chain.iter()), next(&mut chain.iter().rev())]
+                .map(|it| it.unwrap_or(chain[1]));
             for (end, node) in [chain[0], chain[chain.len() - 1]].into_iter().enumerate() {
-                meeting[node][end].push((self.places[inner[end]], arrow));
+                let beyond = self.places[inner[end]];
+                // Two that go straight to each other's node meet halfway.
+                let wish = if inner[end] < self.drawn.len() {
+                    (beyond + self.places[node]) / 2.0
+                } else {
+                    beyond
+                };
+                meeting[node][end].push((wish, arrow));
             }
         }
         let mut ports = vec![[[0.0; 2]; 2]; self.layers.chains.len()];
@@ -175,9 +232,7 @@ impl<'a> Layout<'a> {
         let chain = &self.layers.chains[index];
         // Pairs of points, between which it runs straight through a layer.
         let mut points = vec![ports[0], [ports[0][0], self.band(chain[0])[1]]];
-        // A layer with nothing in it has nothing to steer round, so one curve takes it in.
-        let has_room = |&&slot: &&usize| self.band(slot)[0] < self.band(slot)[1];
-        for &slot in chain[1..chain.len() - 1].iter().filter(has_room) {
+        for &slot in chain[1..chain.len() - 1].iter().filter(|&&slot| self.has_room(slot)) {
             points.extend(self.band(slot).map(|y| [self.places[slot], y]));
         }
         points.extend([[ports[1][0], self.band(chain[chain.len() - 1])[0]], ports[1]]);
@@ -202,9 +257,11 @@ impl<'a> Layout<'a> {
             canvas.path("line", points[0], &stretches.collect::<Vec<_>>(), pen);
             canvas.head(points[last], tip, pen);
         });
-        let (slot, stack) = (label_slot(chain, self.slot(arrow.from)), &self.labels[index]);
+        let (slot, stack) = (self.label_slots[index], &self.labels[index]);
         let [top, bottom] = self.band(slot);
-        stack.draw(canvas, [self.places[slot] + LABEL_GAP, (top + bottom - stack.height) / 2.0]);
+        let offset =
+            if is_on_left(&self.layers, slot) { -LABEL_GAP - stack.width } else { LABEL_GAP };
+        stack.draw(canvas, [self.places[slot] + offset, (top + bottom - stack.height) / 2.0]);
     }
 }
 

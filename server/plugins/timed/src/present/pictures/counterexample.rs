@@ -1,6 +1,7 @@
 //! A run that breaks an invariant, traced on its machine and numbered.
 
 use rustc_hash::FxHashMap;
+use tacit_engine::picture::graph::neighbourhood;
 use tacit_engine::picture::{Drawing, Easel, Label, Mark};
 use tacit_engine::wording::count;
 
@@ -10,7 +11,7 @@ use crate::model::{Machine, StateId, Time};
 use crate::queries::MachineSource;
 
 /// A machine with more states has only those of the run drawn, and those on the way to it.
-const MAX_STATES_AS_CONTEXT: usize = 8;
+const MAX_STATES_AS_CONTEXT: usize = 10;
 /// A longer way from the initial state to the run is left out.
 const MAX_WAY: usize = 8;
 /// How many steps from each end of a long run are listed.
@@ -37,16 +38,16 @@ pub(super) fn draw(
     let transitions = || steps.iter().map(|(_, step)| machine.transitions[step.transition]);
     let visited = || transitions().flat_map(|it| [it.from(), it.to()]);
     // The end of a long run is what matters.
-    let mut states =
-        tacit_engine::picture::graph::neighbourhood(visited().rev(), NEIGHBOURHOOD, |_| []);
+    let mut states = neighbourhood(visited().rev(), NEIGHBOURHOOD, |_| []);
     states.reverse();
-    let marks = states.iter().map(|&state| (state, Mark::Trace)).collect();
+    let mut marks: FxHashMap<_, _> = states.iter().map(|&state| (state, Mark::Trace)).collect();
     let start = visited().next().unwrap_or(machine.initial);
     let way = if states.contains(&start) { way_to(machine, start) } else { Vec::new() };
     states.shift_remove(&start).then(|| states.shift_insert(0, start));
     states.extend(way.iter().map(|&transition| machine.transitions[transition].from()));
     if machine.states.count() <= MAX_STATES_AS_CONTEXT {
-        states.extend(0..machine.states.count());
+        let others = (0..machine.states.count()).filter(|&state| states.insert(state));
+        marks.extend(others.map(|state| (state, Mark::Faint)));
     }
 
     let look = |transition| match numbers.get(&transition) {

@@ -91,7 +91,12 @@ impl<'a> Portrait<'a> {
         for &state in &self.states {
             let (groups, from) = (groups(machine, state, &look), node(state, &mut graph, easel));
             let catch_all = catch_all(machine, state, &groups);
-            for (index, group) in groups.iter().enumerate().take(MAX_LABELS_OF_STATE) {
+            let mut order: Vec<_> = groups.iter().enumerate().take(MAX_LABELS_OF_STATE).collect();
+            order.sort_by_key(|&(index, group)| {
+                let to = machine.transitions[group.transitions[0]].to();
+                (Some(index) == catch_all, to != state, to)
+            });
+            for (index, group) in order {
                 let first = group.transitions[0];
                 let to = node(machine.transitions[first].to(), &mut graph, easel);
                 let inputs = match Some(index) == catch_all {
