@@ -5,7 +5,9 @@
 mod charts;
 mod command_line;
 mod corpus;
+mod editing;
 mod event_b;
+mod explain;
 mod logs;
 mod manual;
 mod protocol;
@@ -13,6 +15,7 @@ mod renderers;
 mod rough_use;
 #[path = "../support/mod.rs"]
 mod support;
+mod tutorial;
 
 const LAMP: &str = "\
 machine Lamp {

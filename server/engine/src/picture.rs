@@ -98,6 +98,14 @@ pub fn list<'db>(db: &'db dyn Db, file: File, jobs: &mut Jobs) -> Vec<Offer<'db>
     offers
 }
 
+/// Whether a finding at a place has a picture.
+pub fn shows_finding(db: &dyn Db, file: File, place: Span) -> bool {
+    let is_there = |offer: &Offer<'_>| offer.spans.iter().any(|span| span.touches(place));
+    offers(db, file, &mut Jobs::default())
+        .iter()
+        .any(|it| matches!(it.role, Role::Finding(..)) && is_there(it))
+}
+
 /// The one with an id if there is one, else the most specific at a place, else the nearest or the
 /// first. It is `None` if there is none, and also if it has added jobs that it waits for.
 pub fn picture(

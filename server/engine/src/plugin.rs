@@ -7,7 +7,9 @@ use crate::ide::Editing;
 use crate::jobs::Jobs;
 use crate::picture::Offer;
 use crate::syntax::Grammar;
-use crate::{Action, BudgetSetting, Code, Db, Diagnostic, File, Host, Lens, OptionSetting, Span};
+use crate::{
+    Action, BudgetSetting, Code, Db, Diagnostic, File, Host, Lens, OptionSetting, Span, Suggestions,
+};
 
 /// A family of notations and their analyses.
 ///
@@ -48,6 +50,10 @@ pub trait Plugin: Sync {
     }
 
     fn lenses(&self, _db: &dyn Db, _file: File, _jobs: &mut Jobs) -> Vec<Lens> {
+        Vec::new()
+    }
+
+    fn suggestions(&self, _db: &dyn Db, _file: File, _jobs: &mut Jobs) -> Vec<Suggestions> {
         Vec::new()
     }
 

@@ -3,6 +3,7 @@
 //! Handlers only pass messages on, in the order in which they came, to one analysis thread that
 //! owns the documents and the engine. This crate knows no notation.
 
+mod actions;
 mod backend;
 mod capabilities;
 mod documents;
@@ -38,6 +39,7 @@ pub fn serve(plugins: &'static [&'static dyn Plugin]) -> std::io::Result<ExitCod
         let (service, socket) = LspService::build(|client| {
             Backend::new(plugins, client, output.clone(), was_shut_down.clone())
         })
+        .custom_method("tacit/suggestions", Backend::suggestions)
         .custom_method(features::picture::METHOD, Backend::picture)
         .finish();
         let [(incoming, to_server), (outgoing, from_server)] =

@@ -3,7 +3,7 @@
 mod canvas;
 mod diagram;
 mod forbid;
-mod hmsc;
+pub mod hmsc;
 mod hosts;
 mod languages;
 mod lines;
@@ -12,6 +12,7 @@ mod mermaid;
 mod mscgen;
 mod plantuml;
 mod sketch;
+pub mod table;
 mod weave;
 mod z120;
 
@@ -20,8 +21,8 @@ use tacit_engine::{Db, File, Source};
 use tree_sitter::Tree;
 
 pub use self::diagram::*;
-use self::languages::{HMSC_GRAMMAR, MSCGEN_GRAMMAR, Passage};
-pub use self::languages::{LANGUAGES, Notation, host_of, passages};
+use self::languages::Passage;
+pub use self::languages::{HMSC_GRAMMAR, LANGUAGES, MSCGEN_GRAMMAR, Notation, host_of, passages};
 pub use self::lines::margin;
 pub use self::ltsa::Timeline;
 pub use self::sketch::{Beside, Sketch, Stroke};
