@@ -3,6 +3,7 @@
 #![allow(dead_code, reason = "tests and benchmarks each use a part")]
 
 mod client;
+pub mod drawings;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -10,6 +10,7 @@ mod event_b;
 mod explain;
 mod logs;
 mod manual;
+mod pictures;
 mod protocol;
 mod renderers;
 mod rough_use;

@@ -107,6 +107,16 @@ impl Mark {
         Pen { width, dashes }
     }
 
+    /// Tells the shades apart where labels share a line.
+    pub(crate) fn sign(self) -> &'static str {
+        match self {
+            Self::Full => "✓ ",
+            Self::Partial => "◐ ",
+            Self::Empty => "✗ ",
+            _ => "",
+        }
+    }
+
     fn font(self) -> Font {
         if self == Self::Fault { Font::Bold } else { Font::Regular }
     }
@@ -132,7 +142,10 @@ impl<'a> Block<'a> {
 
     pub(crate) fn in_font(label: &'a Label, font: Font, room: f32, max_lines: usize) -> Self {
         let lines = font.wrap(&label.text, room, max_lines);
-        let badge = label.badge.as_ref().map(|badge| Font::Regular.shorten(badge, 90.0));
+        let badge = label
+            .badge
+            .as_ref()
+            .map(|badge| label.mark.sign().to_owned() + &Font::Regular.shorten(badge, 90.0));
         let width = font.widest(&lines) + badge.as_ref().map_or(0.0, |it| badge_width(it) + 5.0);
         let height = LINE_HEIGHT * lines.len().max(usize::from(badge.is_some())) as f32;
         Self { label, lines, font, badge, indent: 0.0, width, height }

@@ -7,6 +7,8 @@ mod canvas;
 pub mod graph;
 mod page;
 pub mod sequence;
+#[cfg(test)]
+mod tests;
 mod theme;
 mod words;
 

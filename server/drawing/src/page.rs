@@ -29,7 +29,7 @@ impl Page {
     fn legend(&mut self, legend: &[(Mark, String)]) {
         let mut left = MARGIN;
         for (mark, meaning) in legend {
-            let meaning = Font::Regular.shorten(meaning, self.room);
+            let meaning = mark.sign().to_owned() + &Font::Regular.shorten(meaning, self.room);
             let width = 38.0 + Font::Regular.width(&meaning);
             if left > MARGIN && left + width > MARGIN + self.room {
                 (left, self.top) = (MARGIN, self.top + LINE_HEIGHT + 3.0);

@@ -9,7 +9,10 @@ use std::process::ExitCode;
 use anyhow::{Context, bail};
 use tacit_engine::command::named_file;
 use tacit_engine::picture::{self, Picture};
-use tacit_engine::{Db, File, Host, Severity, Span, canonical_path, line_index, names, wording};
+use tacit_engine::{
+    Db, Diagnostic, File, Host, Listing, Severity, Span, canonical_path, codes, findings,
+    line_index, names, wording,
+};
 
 use crate::{FAILED, PLUGINS, output};
 
@@ -44,6 +47,18 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let (mut host, format) = (Host::new(PLUGINS), format(arguments)?);
     let file = named_file(host.db(), &arguments.file)?;
     host.discover_around(&[file]);
+    let broken = |found: &&&Diagnostic| {
+        [codes::SYNTAX.name, codes::BROKEN_IMPORT.name].contains(&found.code)
+    };
+    let errors: Vec<_> = findings(host.db(), &[file])
+        .diagnostics
+        .iter()
+        .filter(broken)
+        .map(|&it| it.clone())
+        .collect();
+    if errors.iter().any(|found| found.severity == Severity::Error) {
+        return Ok(fail(host.db(), &errors, &arguments.file, "has errors, so it is not drawn"));
+    }
     if arguments.list {
         let list = host.settle(|db, jobs| list(db, file, &picture::list(db, file, jobs)))?;
         if list.is_empty() {
@@ -116,16 +131,21 @@ fn line_span(db: &dyn Db, file: File, line: usize) -> anyhow::Result<Span> {
 fn nothing_to_draw(host: &mut Host, file: File, path: &Path) -> anyhow::Result<ExitCode> {
     let mut errors = host.check(&[file]);
     errors.retain(|found| found.severity == Severity::Error);
-    anstream::eprint!("{}", output::text(host.db(), &errors, &output::Paths::new(&[])));
-    eprintln!("error: `{}` has nothing to draw", path.display());
-    Ok(ExitCode::from(FAILED))
+    Ok(fail(host.db(), &errors, path, "has nothing to draw"))
+}
+
+fn fail(db: &dyn Db, errors: &[Diagnostic], path: &Path, problem: &str) -> ExitCode {
+    anstream::eprint!("{}", output::text(db, errors, &output::Paths::new(&[])));
+    eprintln!("error: `{}` {problem}", path.display());
+    ExitCode::from(FAILED)
 }
 
 /// The file appears whole or not at all.
 fn replace(host: &Host, path: &Path, text: &str) -> anyhow::Result<()> {
     let (db, path) = (host.db(), canonical_path(path));
     let was_read = |file: &File| file.path(db) == path && !file.text(db).is_empty();
-    if host.files_from(0).iter().any(was_read) {
+    let is_data = |listing: &Listing| listing.now(db).files.iter().any(|it| it.path == path);
+    if host.files_from(0).iter().any(was_read) || host.listings_from(0).iter().any(is_data) {
         bail!("the picture is made from that file");
     }
     let old = path.metadata().ok();

@@ -1,17 +1,19 @@
 //! The words of a graph: nodes with the lines in them, and the stacks of labels beside arrows.
 
 use super::fold::precedence;
-use super::{Edge, Graph, Node, Shape};
+use super::{Edge, Graph, Shape};
 use crate::canvas::{Area, Block, Canvas, Pen, Point};
 use crate::words::Font;
 use crate::{Label, Mark};
 
 const LABEL_ROOM: f32 = 300.0;
-const MAX_LINES_ON_ARROW: usize = 5;
+const MAX_LINES_ON_ARROW: usize = 8;
 const MAX_LINES_IN_CARD: usize = 10;
 /// For those that are only context.
 const MAX_FAINT_LINES: usize = 3;
 const PADDING: f32 = 10.0;
+/// Between two arrows that meet the same side of a node.
+pub(super) const PORT_GAP: f32 = 14.0;
 pub(super) const LOOP_SIGN: &str = "↻";
 pub(super) const ARROW_SIGN: &str = "→";
 
@@ -82,7 +84,8 @@ impl<'a> Stack<'a> {
 }
 
 pub(super) struct Card<'a> {
-    node: &'a Node,
+    /// A node that has lines in it is a card, whatever its own shape.
+    pub(super) shape: Shape,
     name: Block<'a>,
     lines: Stack<'a>,
     pub(super) size: Point,
@@ -111,28 +114,30 @@ impl<'a> Card<'a> {
         let lines = rows.chain(listed.into_iter().map(|edge| (lead(edge), &edge.label))).collect();
         let lines = Stack::new(lines, MAX_LINES_IN_CARD);
         let name = Block::in_font(&node.label, Font::Bold, 240.0, 3);
-        let size = match node.shape {
+        let shape = if lines.height > 0.0 { Shape::Card } else { node.shape };
+        let size = match shape {
             Shape::Card => {
                 let words = (name.width + 8.0).max(lines.width) + 2.0 * PADDING;
                 let below = if lines.height > 0.0 { lines.height + 8.0 } else { 4.0 };
                 [
-                    words.max(52.0).max(14.0 * ports as f32 + 16.0),
+                    words.max(52.0).max(PORT_GAP * ports as f32 + 16.0),
                     name.height.max(16.0) + 10.0 + below,
                 ]
             }
-            Shape::Start | Shape::Junction => [12.0; 2],
+            Shape::Start => [12.0; 2],
+            Shape::Junction => [PORT_GAP * ports.saturating_sub(1) as f32 + 12.0, 12.0],
             Shape::End => [18.0; 2],
             Shape::LeftOut => [0.0; 2],
         };
-        Self { node, name, lines, size: size.map(|it| (it / 2.0).ceil() * 2.0) }
+        Self { shape, name, lines, size: size.map(|it| (it / 2.0).ceil() * 2.0) }
     }
 
     pub(super) fn draw(&self, canvas: &mut Canvas, area: Area) {
         let middle = [area.left + area.width() / 2.0, area.top + area.height() / 2.0];
         let rule = area.top + self.name.height.max(16.0) + 10.0;
-        canvas.element(&self.name, |canvas| match self.node.shape {
+        canvas.element(&self.name, |canvas| match self.shape {
             Shape::Card => {
-                let pen = self.node.label.mark.pen();
+                let pen = self.name.label.mark.pen();
                 canvas.rectangle("card", area, 8.0, Pen { width: pen.width.min(2.0), ..pen });
                 let inset = if self.lines.height > 0.0 { 5.0 } else { 7.0 };
                 canvas.centred_block("", &self.name, [middle[0], area.top + inset]);
@@ -145,15 +150,13 @@ impl<'a> Card<'a> {
                 }
             }
             Shape::Start => canvas.disc("solid", middle, 6.0),
-            Shape::Junction => canvas.disc("card", middle, 6.0),
+            Shape::Junction => canvas.rectangle("card", area, 6.0, Pen::THIN),
             Shape::End => {
                 canvas.disc("line", middle, 9.0);
                 canvas.disc("solid", middle, 5.5);
             }
             Shape::LeftOut => {}
         });
-        if self.node.shape == Shape::Card {
-            self.lines.draw(canvas, [area.left + PADDING, rule + 4.0]);
-        }
+        self.lines.draw(canvas, [area.left + PADDING, rule + 4.0]);
     }
 }

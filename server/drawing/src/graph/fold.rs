@@ -16,6 +16,8 @@ const MAX_BARE_ARROWS: usize = 100;
 const MAX_LABELS_WITH_LOOPS: usize = 24;
 /// A dense graph draws at most this many arrows besides one into each node.
 const MAX_SPARE_ARROWS: usize = 24;
+/// Of any kind. Layout takes a time that grows with their square.
+const MAX_ARROWS: usize = 240;
 /// A node that so many others lead to, such as a sink, is referred to by name.
 const HUB_SOURCES: usize = 4;
 
@@ -87,10 +89,12 @@ pub(super) fn fold(graph: &Graph) -> Folded<'_> {
     let must_be_drawn = |it: &Bundle<'_>| it.mark() >= Mark::Trace;
     let can_list = |it: &Bundle<'_>| graph.nodes[it.from].shape == Shape::Card;
     let mut spare = if labelled == 0 { MAX_BARE_ARROWS / 2 } else { MAX_SPARE_ARROWS };
+    let mut room = MAX_ARROWS;
     listed.extend(arrows.extract_if(.., |arrow| {
         let is_to_sink = is_sink[arrow.to] && is_to_hub(arrow) && arrow.is_labelled();
         if !is_dense && !is_to_sink || is_entry(arrow) || must_be_drawn(arrow) || !can_list(arrow) {
-            return false;
+            room = room.saturating_sub(1);
+            return room == 0;
         }
         let is_listed = spare == 0 || is_to_hub(arrow);
         spare -= usize::from(!is_listed);

@@ -1,6 +1,6 @@
 //! A graph as SVG. Arrows run straight through each layer, and curve in the gaps between layers.
 
-use super::card::{ARROW_SIGN, Card, LOOP_SIGN, Stack};
+use super::card::{ARROW_SIGN, Card, LOOP_SIGN, PORT_GAP, Stack};
 use super::fold::{Bundle, Folded, fold};
 use super::layers::{Layers, layers};
 use super::spread::spread;
@@ -24,7 +24,7 @@ pub(crate) fn svg(graph: &Graph) -> (Canvas, Vec<String>) {
     let busiest = bundles.filter_map(Bundle::traffic).fold(f32::MIN_POSITIVE, f32::max);
     let pen = |bundle: &Bundle<'_>| {
         let (own, share) = (bundle.mark().pen(), bundle.traffic().map(|it| it.max(0.0) / busiest));
-        Pen { width: share.map_or(own.width, |share| 1.0 + 4.0 * share.sqrt()), ..own }
+        Pen { width: share.map_or(own.width, |share| 1.0 + 3.0 * share.sqrt()), ..own }
     };
 
     let ports = layout.ports();
@@ -50,7 +50,6 @@ pub(crate) fn svg(graph: &Graph) -> (Canvas, Vec<String>) {
 }
 
 struct Layout<'a> {
-    graph: &'a Graph,
     /// The nodes that are not left out, in order. They are the first slots.
     drawn: Vec<usize>,
     cards: Vec<Card<'a>>,
@@ -150,7 +149,6 @@ impl<'a> Layout<'a> {
             Some(band)
         });
         Self {
-            graph,
             bands: bands.collect(),
             drawn,
             cards,
@@ -205,8 +203,11 @@ impl<'a> Layout<'a> {
         let mut ports = vec![[[0.0; 2]; 2]; self.layers.chains.len()];
         for (&node, sides) in self.drawn.iter().zip(meeting) {
             let area = self.area(node);
-            let is_card = self.graph.nodes[node].shape == Shape::Card;
-            let (inset, step) = if is_card { (14.0, 14.0) } else { (area.width() / 2.0, 0.0) };
+            let (inset, step) = match self.cards[self.slot(node)].shape {
+                Shape::Card => (14.0, PORT_GAP),
+                Shape::Junction => (6.0, PORT_GAP),
+                _ => (area.width() / 2.0, 0.0),
+            };
             for (end, mut arrows) in sides.into_iter().enumerate() {
                 arrows.sort_by(|a, b| a.0.total_cmp(&b.0));
                 let mut least = area.left + inset;

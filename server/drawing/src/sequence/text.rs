@@ -1,5 +1,7 @@
 //! A sequence diagram in box-drawing characters.
 
+use std::borrow::Cow;
+
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::columns::Columns;
@@ -60,7 +62,8 @@ pub(crate) fn text(sequence: &Sequence) -> Vec<String> {
     let margin = 2 * deepest.min(MAX_INDENT);
     let columns: Vec<_> = columns.solve().into_iter().map(|it| it as usize + margin).collect();
     let full_width = (columns[columns.len() - 1] + 1).max(margin + longest + 4) + margin;
-    let mut grid = Grid { columns, width: full_width, depth: 0, lines: Vec::new() };
+    let mut grid =
+        Grid { columns, width: full_width, depth: 0, cells: Vec::new(), lines: Vec::new() };
 
     grid.heads(&names);
     for row in &rows {
@@ -89,7 +92,8 @@ pub(crate) fn text(sequence: &Sequence) -> Vec<String> {
         }
     }
     grid.new_line();
-    grid.lines.iter().map(|cells| cells.concat().trim_end().to_owned()).collect()
+    grid.end_line();
+    grid.lines
 }
 
 struct Grid {
@@ -97,8 +101,10 @@ struct Grid {
     width: usize,
     /// How many frames are open.
     depth: usize,
-    /// A cell for each column of the terminal. A wide character is followed by an empty one.
-    lines: Vec<Vec<std::borrow::Cow<'static, str>>>,
+    /// One for each column of the line that is being drawn. A text is in its first, and the rest
+    /// that it covers are empty.
+    cells: Vec<Cow<'static, str>>,
+    lines: Vec<String>,
 }
 
 impl Grid {
@@ -108,20 +114,25 @@ impl Grid {
         [indent, (self.width - 1).saturating_sub(indent)]
     }
 
+    fn end_line(&mut self) {
+        let cells = std::mem::take(&mut self.cells);
+        self.lines.extend(cells.first().map(|_| cells.concat().trim_end().to_owned()));
+    }
+
     fn new_line(&mut self) {
+        self.end_line();
         let mut cells = vec![" ".into(); self.width];
         let sides = (1..=self.depth.min(MAX_INDENT)).flat_map(|depth| self.sides(depth));
         for at in self.columns[1..self.columns.len() - 1].iter().copied().chain(sides) {
             cells[at] = "│".into();
         }
-        self.lines.push(cells);
+        self.cells = cells;
     }
 
     /// From one column to another, both included.
     fn fill(&mut self, one: usize, other: usize, sign: &'static str) {
-        let Some(cells) = self.lines.last_mut() else { return };
-        cells.resize(cells.len().max(one.max(other) + 1), " ".into());
-        cells[one.min(other)..=one.max(other)].fill(sign.into());
+        self.cells.resize(self.cells.len().max(one.max(other) + 1), " ".into());
+        self.cells[one.min(other)..=one.max(other)].fill(sign.into());
     }
 
     fn put(&mut self, at: usize, sign: &'static str) {
@@ -132,7 +143,7 @@ impl Grid {
         if width(text) > 0 {
             self.fill(at, at + width(text) - 1, "");
             let shown: String = text.graphemes(true).filter(|it| width(it) > 0).collect();
-            self.lines.last_mut().into_iter().for_each(|cells| cells[at] = shown.clone().into());
+            self.cells[at] = shown.into();
         }
     }
 

@@ -25,6 +25,7 @@ use self::languages::Passage;
 pub use self::languages::{HMSC_GRAMMAR, LANGUAGES, MSCGEN_GRAMMAR, Notation, host_of, passages};
 pub use self::lines::margin;
 pub use self::ltsa::Timeline;
+pub use self::plantuml::without_styling;
 pub use self::sketch::{Beside, Sketch, Stroke};
 pub use self::z120::Lifelines;
 

@@ -21,8 +21,8 @@ pub struct Target {
     /// `None` is the uniform user.
     pub user: Option<Shared<User>>,
     pub origin: UserOrigin,
-    accepted: Vec<Shared<Invariant>>,
-    budget: u64,
+    pub(super) accepted: Vec<Shared<Invariant>>,
+    pub(super) budget: u64,
 }
 
 #[derive(Clone, PartialEq, Eq)]

@@ -4,6 +4,7 @@ mod coverage;
 mod logs;
 mod mining;
 mod scope;
+mod traffic;
 mod verdicts;
 
 pub use coverage::coverage_of;

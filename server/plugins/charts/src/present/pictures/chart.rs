@@ -2,14 +2,14 @@
 
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
-use tacit_engine::picture::sequence::{MAX_ROWS, Place, Row};
+use tacit_engine::picture::sequence::{MAX_ROWS, Message, Place, Row};
 use tacit_engine::picture::{Drawing, Easel, Label, Mark};
 use tacit_engine::{File, Span, wording};
 
 use super::outline::{Line, Outline};
 use super::stage::{Stage, lifelines};
 use crate::model::{Item, MAX_PARTICIPANTS, Side, items_in};
-use crate::syntax::{Anchor, Beside, ChartText, Diagram, Notation, Stroke};
+use crate::syntax::{Anchor, Beside, ChartText, Diagram, Notation, Stroke, without_styling};
 
 type Lines<'a> = [(Line<'a>, Option<Span>)];
 
@@ -113,7 +113,7 @@ pub(super) fn draw(
                 }
             }
         };
-        stage.push(row);
+        stage.push(if diagram.notation == Notation::PlantUml { unstyled(row) } else { row });
     }
     stage.sequence.rows.extend(gap(after, "later message"));
 
@@ -133,6 +133,15 @@ pub(super) fn draw(
         drawing.footnotes.push("The chart has no messages.".to_owned());
     }
     drawing
+}
+
+fn unstyled(mut row: Row) -> Row {
+    if let Row::Message(Message { label, .. }) | Row::Open(_, label) | Row::Section(label) =
+        &mut row
+    {
+        label.text = without_styling(&label.text).replace("\\n", " ");
+    }
+    row
 }
 
 /// Pairs up the ends of messages, of which one may be drawn several times.

@@ -99,16 +99,7 @@ impl Run {
                 _ => Row::Message(message),
             });
             let Some((mark, remarks)) = self.marks.get(&index) else { continue };
-            let mut lifelines = ends
-                .into_iter()
-                .filter_map(|end| if let End::At(it) = end { Some(it) } else { None });
-            let place = match (lifelines.next(), lifelines.next(), step.side) {
-                (None, ..) => continue,
-                (Some(own), None, _)
-                | (Some(own), _, Some(Side::Send))
-                | (_, Some(own), Some(Side::Receive)) => Place::Over(own, own),
-                (Some(from), Some(to), None) => Place::Over(from, to),
-            };
+            let Some(place) = place(ends, step.side) else { continue };
             stage.push(Row::Note(
                 place,
                 easel.label(remarks.join("\n"), teller.system.location(step)).marked(*mark),
@@ -134,6 +125,18 @@ impl Run {
         let stop = self.stop.filter(|(before, _)| *before == index);
         stage.sequence.rows.extend(stop.map(|(_, text)| Row::Divider(Label::new(text))));
     }
+}
+
+/// For a remark on a message, or on one end of it. That is on the outside, clear of its slope.
+fn place(ends: [End; 2], side: Option<Side>) -> Option<Place> {
+    let beside = |own, other| if own < other { Place::LeftOf(own) } else { Place::RightOf(own) };
+    Some(match (ends, side) {
+        ([End::At(from), End::At(to)], None) => Place::Over(from, to),
+        ([End::At(from), End::At(to)], Some(Side::Send)) => beside(from, to),
+        ([End::At(from), End::At(to)], Some(Side::Receive)) => beside(to, from),
+        ([End::At(own), _] | [_, End::At(own)], _) => Place::Over(own, own),
+        _ => return None,
+    })
 }
 
 /// Those that take part in some steps, in the order and under the names that their charts give them.

@@ -174,7 +174,7 @@ impl<'a> Reader<'a> {
         let ends = ["left", "right"].map(|end| name(item.child_by_field_name(end)));
         let stroke = match (kind, ends) {
             ("entity", _) => name(named_children(item).next()).map(|name| {
-                Stroke::Member(name.clone(), if label.is_empty() { name } else { label })
+                Stroke::Member(name.clone(), if label.trim().is_empty() { name } else { label })
             }),
             ("|||", _) if label.is_empty() => None,
             (_, [Some(left), Some(right)]) if [&*left, &*right].contains(&"*") => {

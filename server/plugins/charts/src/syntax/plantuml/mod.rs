@@ -10,6 +10,7 @@ use tacit_engine::{Db, File, Span};
 
 use self::arrow::{ArrowLine, EDGES};
 use self::preprocess::{Line, own_lines, preprocess};
+pub use self::sketch::without_styling;
 use self::statement::{Statement, is_sequence_diagram, statements};
 use super::canvas::Canvas;
 use super::lines::{excerpt, first_word};

@@ -49,14 +49,32 @@ pub(super) fn add(
 }
 
 fn plain(text: &str) -> Box<str> {
-    text.trim().replace("\\n", "\n").into()
+    without_styling(text.trim()).replace("\\n", "\n").into()
+}
+
+/// Without the tags and the pairs of signs that only style what is between them.
+pub fn without_styling(text: &str) -> String {
+    const TAGS: [&str; 11] =
+        ["b", "i", "u", "s", "w", "color", "size", "font", "back", "sub", "sup"];
+    let mut parts = text.split('<');
+    let first = parts.next().unwrap_or_default().to_owned();
+    let text = parts.fold(first, |text, part| {
+        let tag = first_word(part.trim_start_matches('/')).0.to_ascii_lowercase();
+        // In `List<b>` it may well be a type, but PlantUML takes it for a tag there too.
+        match part.split_once('>').filter(|_| TAGS.contains(&&*tag)) {
+            Some((_, rest)) => text + rest,
+            None => text + "<" + part,
+        }
+    });
+    ["**", "\"\""]
+        .into_iter()
+        .fold(text, |text, sign| text.replacen(sign, "", text.matches(sign).count() / 2 * 2))
 }
 
 /// `Long as L`, `"Long" as L` and `L as "Long"` all show `Long`.
 fn member(declaration: &str) -> Option<Stroke> {
-    let name = declared(declaration)?;
     let head = declaration.split(['<', '[']).next().filter(|it| it.matches('"').count() % 2 == 0);
-    let quoted = head.unwrap_or(declaration).split('"').nth(1);
+    let (name, quoted) = (declared(declaration)?, head.unwrap_or(declaration).split('"').nth(1));
     let shown = quoted.or_else(|| declared(declaration.split_whitespace().next()?));
     Some(Stroke::Member(name.into(), plain(shown.unwrap_or(name))))
 }

@@ -107,6 +107,37 @@ pub fn profile(
     seed: u64,
     budget: &mut Budget,
 ) -> Result<Profile, Exhausted> {
+    take_census(walk, accepted, offered, seed, &mut [], budget)
+}
+
+/// What goes through one transition, as shares of all steps.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Traffic {
+    pub share: f64,
+    /// What it adds to the coverage.
+    pub covered: f64,
+}
+
+/// One for each transition. All the invariants must hold on the machine.
+pub fn traffic(
+    walk: &Walk<'_>,
+    accepted: &[&Invariant],
+    seed: u64,
+    budget: &mut Budget,
+) -> Result<Vec<Traffic>, Exhausted> {
+    let mut traffic = vec![Traffic::default(); walk.machine.transitions.len()];
+    take_census(walk, accepted, &[], seed, &mut traffic, budget).map(|_| traffic)
+}
+
+/// Also fills `traffic`, unless that is empty.
+fn take_census(
+    walk: &Walk<'_>,
+    accepted: &[&Invariant],
+    offered: &[&Invariant],
+    seed: u64,
+    traffic: &mut [Traffic],
+    budget: &mut Budget,
+) -> Result<Profile, Exhausted> {
     let monitor = Monitor::new(walk, accepted, offered, budget)?;
     let batches = (monitor.state_bytes() as f64 / SAMPLE_WEIGHT / BATCH_BYTES).ceil().max(1.0);
     let mut census = Census {
@@ -118,6 +149,7 @@ pub fn profile(
         has_sampled: false,
         steps: IndexMap::default(),
         checked_sessions: 0.0,
+        traffic,
     };
     let mut runs = 0.0;
     while runs == 0.0 || census.has_sampled && runs < batches {
@@ -127,6 +159,9 @@ pub fn profile(
         runs += 1.0;
     }
     let length: f64 = census.steps.values().sum();
+    for own in census.traffic.iter_mut().filter(|own| own.share > 0.0) {
+        *own = Traffic { share: own.share / length, covered: own.covered / length };
+    }
     let classes = census.steps.iter().map(|(&kind, steps)| Class { kind, share: steps / length });
     let admitted = |invariant: &&Invariant| walk.outcomes.admitted_by(walk.machine, invariant);
     Ok(Profile {
@@ -146,6 +181,7 @@ struct Census<'a> {
     /// The expected number of steps of each kind in a session.
     steps: IndexMap<StepKind, f64, FxBuildHasher>,
     checked_sessions: f64,
+    traffic: &'a mut [Traffic],
 }
 
 impl Census<'_> {
@@ -204,6 +240,10 @@ impl Census<'_> {
             let offered = offered & self.monitor.offered_for(step.input);
             let kind = StepKind { input: step.input, own: step.own, admitted, offered };
             *self.steps.entry(kind).or_default() += all;
+            if let Some(traffic) = self.traffic.get_mut(step.transition) {
+                traffic.share += all;
+                traffic.covered += all * score(step.own, admitted);
+            }
 
             let checked = if admitted.is_some() { all * checked_share } else { 0.0 };
             let Some(place) = step.next else {

@@ -50,6 +50,21 @@ proptest! {
     #![proptest_config(property_config(500))]
 
     #[test]
+    fn the_traffic_of_transitions_adds_up_to_the_coverage(
+        machine in models::machine(),
+        user in models::short_lived_user(),
+        invariants in vec(models::invariant(), 0..20),
+    ) {
+        let invariants: Vec<_> = invariants.into_iter().filter_map(|it| made_to_hold(&machine, it)).collect();
+        let walk = Walk::new(&machine, Some(&user), &mut unlimited()).unwrap();
+        let traffic = traffic(&walk, &Vec::from_iter(&invariants), 0, &mut unlimited()).unwrap();
+        let [shares, covered] = traffic.iter().fold([0.0; 2], |sum, it| [sum[0] + it.share, sum[1] + it.covered]);
+        prop_assert!((covered - by_listing(&machine, &user, &invariants).0).abs() < 1e-4);
+        prop_assert!(shares == 0.0 || (shares - 1.0).abs() < 1e-9);
+        prop_assert!(traffic.iter().all(|it| it.covered <= it.share + 1e-9));
+    }
+
+    #[test]
     fn coverage_and_gains_agree_with_listing_every_session(
         machine in models::machine(),
         user in models::short_lived_user(),

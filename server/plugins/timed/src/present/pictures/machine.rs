@@ -6,6 +6,7 @@ use tacit_engine::picture::graph::{Edge, MAX_NODES, Shape, neighbourhood};
 use tacit_engine::picture::{Drawing, Easel, Figure, Graph, Label, Mark};
 use tacit_engine::wording::count;
 
+use crate::analysis::coverage::Traffic;
 use crate::model::{Interval, Machine, StateId};
 use crate::queries::MachineSource;
 
@@ -23,8 +24,7 @@ const MIN_OTHER_INPUTS: usize = 4;
 pub(super) struct Look {
     pub(super) mark: Mark,
     pub(super) badge: Option<String>,
-    /// Its share of all steps, and the part of that which is covered.
-    pub(super) traffic: Option<[f64; 2]>,
+    pub(super) traffic: Option<Traffic>,
 }
 
 pub(super) struct Portrait<'a> {
@@ -106,7 +106,7 @@ impl<'a> Portrait<'a> {
                 };
                 let text = format!("{inputs} / {}", outcome(machine, first));
                 let label = easel.label(text, self.source.transition(first));
-                let traffic = group.look.traffic.map(|[share, _]| share as f32);
+                let traffic = group.look.traffic.map(|it| it.share as f32);
                 graph.edges.push(Edge { from, to, label: dressed(label, machine, group), traffic });
                 drawn += group.transitions.len();
             }
@@ -149,7 +149,10 @@ fn groups(machine: &Machine, state: StateId, look: impl Fn(usize) -> Look) -> Ve
             || Group { transitions: Vec::new(), look: Look { traffic: None, ..look.clone() } };
         let group = groups.entry(key).or_insert_with(new);
         let sum = group.look.traffic.unwrap_or_default();
-        group.look.traffic = look.traffic.map(|own| [sum[0] + own[0], sum[1] + own[1]]);
+        group.look.traffic = look.traffic.map(|own| Traffic {
+            share: sum.share + own.share,
+            covered: sum.covered + own.covered,
+        });
         group.transitions.push(index);
     }
     let mut groups: Vec<_> = groups.into_values().collect();
@@ -203,7 +206,7 @@ fn dressed(label: Label, machine: &Machine, group: &Group) -> Label {
         outcome(machine, group.transitions[0])
     );
     let mut badge = badge;
-    if let Some([share, covered]) = traffic.filter(|[share, _]| *share > 0.0) {
+    if let Some(Traffic { share, covered }) = traffic.filter(|it| it.share > 0.0) {
         let [share, covered] = [share, covered / share].map(crate::present::percent);
         detail += &format!(" ({share} of all steps, {covered} covered)");
         badge = Some(share);

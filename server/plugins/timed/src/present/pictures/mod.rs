@@ -1,10 +1,11 @@
 //! Pictures of machines: plain, with a counterexample, or shaded by coverage.
 
 mod counterexample;
+mod coverage;
 mod machine;
 
 use tacit_engine::jobs::Jobs;
-use tacit_engine::picture::Offer;
+use tacit_engine::picture::{Easel, Offer};
 use tacit_engine::{Db, File, Span};
 
 use self::machine::Portrait;
@@ -62,6 +63,10 @@ pub fn pictures<'db>(db: &'db dyn Db, file: File, jobs: &mut Jobs) -> Vec<Offer<
         let own = (machine.file == file).then_some(machine.declaration.span);
         let offer = plain(format!("machine:{name}"), format!("Machine {name}"), source);
         offers.push(offer.of(own).of(std::mem::take(&mut invariants[index])));
+        let users = scope.users(db, Some(index)).into_iter().filter(|(own, _)| *own == file);
+        let draw = move |easel: &mut Easel<'_>| coverage::draw(db, file, index, easel);
+        let offer = Offer::new(format!("coverage:{name}"), format!("Coverage of {name}"), draw);
+        offers.push(offer.of(users.map(|(_, user)| user.span).take(1)));
     }
     offers.extend(violations);
     offers
