@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Write};
 
-use crate::words::{Font, one_line, safe};
+use crate::words::{Font, one_line, safe, with_true_arrows};
 use crate::{Label, Mark};
 
 pub(crate) const LINE_HEIGHT: f32 = 16.0;
@@ -306,7 +306,7 @@ impl Canvas {
         if !class.is_empty() {
             self.write(format_args!(r#" class="{class}""#));
         }
-        self.write(format_args!(">{}</text>", escape(&one_line(text))));
+        self.write(format_args!(">{}</text>", escape(&with_true_arrows(one_line(text)))));
     }
 
     /// Returns the room that it took.

@@ -120,3 +120,9 @@ pub(crate) fn safe(text: &str) -> String {
 pub(crate) fn one_line(text: &str) -> String {
     safe(text).replace('\n', " ")
 }
+
+/// Two right-to-left names would swap places around an arrow, which would then point the wrong way.
+pub(crate) fn with_true_arrows(text: String) -> String {
+    let is_right_to_left = |it| matches!(it, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fefc}');
+    if text.contains(is_right_to_left) { text.replace('→', "\u{200e}→") } else { text }
+}

@@ -192,7 +192,7 @@ impl<'a> Layout<'a> {
             for (end, node) in [chain[0], chain[chain.len() - 1]].into_iter().enumerate() {
                 let beyond = self.places[inner[end]];
                 // Two that go straight to each other's node meet halfway.
-                let wish = if inner[end] < self.drawn.len() {
+                let wish = if self.cards.get(inner[end]).is_some_and(|it| it.shape == Shape::Card) {
                     (beyond + self.places[node]) / 2.0
                 } else {
                     beyond

@@ -1,16 +1,19 @@
 //! A sequence diagram in box-drawing characters.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::columns::Columns;
 use super::{End, Message, Place, Row, Sequence};
-use crate::words::Font;
+use crate::words::{Font, one_line};
 use crate::{Label, Mark};
 
 const LABEL_COLUMNS: f32 = 44.0;
 const MAX_LABEL_LINES: usize = 8;
+/// A diagram that would be wider is a list instead.
+const MAX_COLUMNS: usize = 600;
 /// Frames that are nested deeper share their sides.
 const MAX_INDENT: usize = 8;
 
@@ -62,6 +65,9 @@ pub(crate) fn text(sequence: &Sequence) -> Vec<String> {
     let margin = 2 * deepest.min(MAX_INDENT);
     let columns: Vec<_> = columns.solve().into_iter().map(|it| it as usize + margin).collect();
     let full_width = (columns[columns.len() - 1] + 1).max(margin + longest + 4) + margin;
+    if full_width > MAX_COLUMNS {
+        return list(&rows, &names, &sent);
+    }
     let mut grid =
         Grid { columns, width: full_width, depth: 0, cells: Vec::new(), lines: Vec::new() };
 
@@ -94,6 +100,26 @@ pub(crate) fn text(sequence: &Sequence) -> Vec<String> {
     grid.new_line();
     grid.end_line();
     grid.lines
+}
+
+fn list(rows: &[Cow<'_, Row>], names: &[String], sent: &HashMap<usize, &Message>) -> Vec<String> {
+    let name = |end| if let End::At(index) = end { &names[index][..] } else { "…" };
+    let told = |Message { from, to, label, style }: &Message, what: &str| {
+        let arrow = if style.is_lost { "-x" } else { "->" };
+        label.with_signs(&format!("{} {arrow} {}: {}{what}", name(*from), name(*to), label.text))
+    };
+    let line = |row: &Cow<'_, Row>| {
+        Some(one_line(&match &**row {
+            Row::Message(message) => told(message, ""),
+            Row::Send(_, message) => told(message, " (sent)"),
+            Row::Receive(key) => told(sent.get(key)?, " (received)"),
+            Row::Note(_, label) | Row::Divider(label) => format!("({})", label.text),
+            Row::Open(keyword, label) => format!("{keyword} {}", label.text),
+            Row::Section(label) => format!("-- {}", label.text),
+            Row::Close => "end".to_owned(),
+        }))
+    };
+    rows.iter().filter_map(line).collect()
 }
 
 struct Grid {

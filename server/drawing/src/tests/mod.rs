@@ -55,6 +55,11 @@ fn control_characters_are_shown_and_not_obeyed() {
 }
 
 #[test]
+fn an_arrow_between_right_to_left_names_keeps_its_direction() {
+    assert_eq!(Svg::read(&with_one_node("אב → גד").svg()).words()[0], "אב \u{200e}→ גד");
+}
+
+#[test]
 fn a_huge_label_is_cut_and_has_a_tooltip() {
     let svg = with_one_node(&"long ".repeat(1_000_000)).svg();
     assert!(svg.len() < 16_000 && svg.contains("<title>long long"), "{}", svg.len());

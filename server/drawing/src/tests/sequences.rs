@@ -106,6 +106,12 @@ fn wide_characters_line_up_as_text() {
 }
 
 #[test]
+fn a_diagram_too_wide_for_any_terminal_is_a_list() {
+    let rows = vec![Row::Message(Message::new(0, 99, Label::new("far")))];
+    assert_eq!(drawing(&["name"; 100], rows).text(), "name -> name: far\n");
+}
+
+#[test]
 fn a_message_that_arrives_at_once_is_level() {
     let message = Message::new(0, 1, Label::new("now"));
     let split = drawing(&["a", "b"], vec![Row::Send(0, message.clone()), Row::Receive(0)]);

@@ -115,8 +115,9 @@ impl<'db> Explored<'db> {
 
     fn value(self, slot: usize, value: &Value, easel: &mut Easel<'_>) -> Label {
         let symbol = &self.system.symbols[slot];
-        let label = self.label(format!("{} = {value:.12}", symbol.name), symbol.site, easel);
-        let detail = format!("{} = {value:.200}", symbol.name);
+        let kind = if slot < self.system.constant_count { "constant " } else { "" };
+        let label = self.label(format!("{kind}{} = {value:.12}", symbol.name), symbol.site, easel);
+        let detail = format!("{kind}{} = {value:.200}", symbol.name);
         Label { detail: (detail != label.text).then_some(detail), ..label }
     }
 
