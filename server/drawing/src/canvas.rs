@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Write};
 
-use crate::words::{Font, one_line, safe};
+use crate::words::{Font, one_line, safe, with_true_arrows};
 use crate::{Label, Mark};
 
 pub(crate) const LINE_HEIGHT: f32 = 16.0;
@@ -107,6 +107,16 @@ impl Mark {
         Pen { width, dashes }
     }
 
+    /// Tells the shades apart where labels share a line.
+    pub(crate) fn sign(self) -> &'static str {
+        match self {
+            Self::Full => "✓ ",
+            Self::Partial => "◐ ",
+            Self::Empty => "✗ ",
+            _ => "",
+        }
+    }
+
     fn font(self) -> Font {
         if self == Self::Fault { Font::Bold } else { Font::Regular }
     }
@@ -119,6 +129,8 @@ pub(crate) struct Block<'a> {
     lines: Vec<String>,
     font: Font,
     badge: Option<String>,
+    /// Of the lines after the first.
+    indent: f32,
     pub(crate) width: f32,
     pub(crate) height: f32,
 }
@@ -130,10 +142,19 @@ impl<'a> Block<'a> {
 
     pub(crate) fn in_font(label: &'a Label, font: Font, room: f32, max_lines: usize) -> Self {
         let lines = font.wrap(&label.text, room, max_lines);
-        let badge = label.badge.as_ref().map(|badge| Font::Regular.shorten(badge, 90.0));
+        let badge = label
+            .badge
+            .as_ref()
+            .map(|badge| label.mark.sign().to_owned() + &Font::Regular.shorten(badge, 90.0));
         let width = font.widest(&lines) + badge.as_ref().map_or(0.0, |it| badge_width(it) + 5.0);
         let height = LINE_HEIGHT * lines.len().max(usize::from(badge.is_some())) as f32;
-        Self { label, lines, font, badge, width, height }
+        Self { label, lines, font, badge, indent: 0.0, width, height }
+    }
+
+    /// Indents its later lines, so that they do not read as further labels.
+    pub(crate) fn hanging(self) -> Self {
+        let indent = if self.lines.len() > 1 && self.badge.is_none() { 12.0 } else { 0.0 };
+        Self { indent, width: self.width + indent, ..self }
     }
 
     fn tooltip(&self) -> Option<&'a str> {
@@ -285,7 +306,7 @@ impl Canvas {
         if !class.is_empty() {
             self.write(format_args!(r#" class="{class}""#));
         }
-        self.write(format_args!(">{}</text>", escape(&one_line(text))));
+        self.write(format_args!(">{}</text>", escape(&with_true_arrows(one_line(text)))));
     }
 
     /// Returns the room that it took.
@@ -302,6 +323,7 @@ impl Canvas {
     pub(crate) fn block(&mut self, class: &str, block: &Block<'_>, [x, y]: Point) {
         let x = x + self.badge(block, [x, y]);
         for (index, line) in block.lines.iter().enumerate() {
+            let x = if index == 0 { x } else { x + block.indent };
             self.text(class, [x, y + LINE_HEIGHT * index as f32], block.font, line);
         }
     }

@@ -1,17 +1,19 @@
 //! The words of a graph: nodes with the lines in them, and the stacks of labels beside arrows.
 
 use super::fold::precedence;
-use super::{Edge, Graph, Node, Shape};
+use super::{Edge, Graph, Shape};
 use crate::canvas::{Area, Block, Canvas, Pen, Point};
 use crate::words::Font;
 use crate::{Label, Mark};
 
 const LABEL_ROOM: f32 = 300.0;
-const MAX_LINES_ON_ARROW: usize = 5;
+const MAX_LINES_ON_ARROW: usize = 8;
 const MAX_LINES_IN_CARD: usize = 10;
 /// For those that are only context.
 const MAX_FAINT_LINES: usize = 3;
 const PADDING: f32 = 10.0;
+/// Between two arrows that meet the same side of a node.
+pub(super) const PORT_GAP: f32 = 14.0;
 pub(super) const LOOP_SIGN: &str = "↻";
 pub(super) const ARROW_SIGN: &str = "→";
 
@@ -30,10 +32,10 @@ impl<'a> Stack<'a> {
     pub(super) fn on_arrow(edges: &[&'a Edge]) -> Self {
         let labels = edges.iter().map(|edge| &edge.label);
         let labels = labels.filter(|label| !label.text.is_empty() || label.badge.is_some());
-        Self::new(labels.map(|label| (String::new(), label)).collect(), MAX_LINES_ON_ARROW, 2)
+        Self::new(labels.map(|label| (String::new(), label)).collect(), MAX_LINES_ON_ARROW)
     }
 
-    fn new(mut lines: Vec<(String, &'a Label)>, most: usize, wrapped: usize) -> Self {
+    fn new(mut lines: Vec<(String, &'a Label)>, most: usize) -> Self {
         let bright = lines.iter().filter(|(_, label)| label.mark != Mark::Faint).count();
         let most = most.min(bright + MAX_FAINT_LINES);
         let hidden = lines.split_off(if lines.len() > most { most - 1 } else { lines.len() });
@@ -45,7 +47,14 @@ impl<'a> Stack<'a> {
         });
         let lines: Vec<_> = lines
             .into_iter()
-            .map(|(lead, it)| (lead, Block::new(it, LABEL_ROOM, wrapped)))
+            .map(|(lead, it)| {
+                let lines = if it.mark == Mark::Faint {
+                    1
+                } else {
+                    2 + usize::from(it.mark >= Mark::Trace)
+                };
+                (lead, Block::new(it, LABEL_ROOM, lines).hanging())
+            })
             .collect();
         let leads = lines.iter().filter(|(lead, _)| !lead.is_empty());
         let lead_width = leads.map(|(lead, _)| Font::Bold.width(lead) + 6.0).fold(0.0, f32::max);
@@ -75,7 +84,8 @@ impl<'a> Stack<'a> {
 }
 
 pub(super) struct Card<'a> {
-    node: &'a Node,
+    /// A node that has lines in it is a card, whatever its own shape.
+    pub(super) shape: Shape,
     name: Block<'a>,
     lines: Stack<'a>,
     pub(super) size: Point,
@@ -91,7 +101,8 @@ impl<'a> Card<'a> {
         ports: usize,
     ) -> Self {
         let node = &graph.nodes[index];
-        listed.sort_by_key(|edge| precedence(edge));
+        // Ties stay in the order in which they were given.
+        listed.sort_by_key(|&edge| (precedence(edge), graph.edges.element_offset(edge)));
         let lead = |edge: &Edge| match edge.to == index {
             true => LOOP_SIGN.to_owned(),
             false => format!(
@@ -101,30 +112,32 @@ impl<'a> Card<'a> {
         };
         let rows = node.rows.iter().map(|row| (String::new(), row));
         let lines = rows.chain(listed.into_iter().map(|edge| (lead(edge), &edge.label))).collect();
-        let lines = Stack::new(lines, MAX_LINES_IN_CARD, if node.rows.is_empty() { 1 } else { 3 });
+        let lines = Stack::new(lines, MAX_LINES_IN_CARD);
         let name = Block::in_font(&node.label, Font::Bold, 240.0, 3);
-        let size = match node.shape {
+        let shape = if lines.height > 0.0 { Shape::Card } else { node.shape };
+        let size = match shape {
             Shape::Card => {
                 let words = (name.width + 8.0).max(lines.width) + 2.0 * PADDING;
                 let below = if lines.height > 0.0 { lines.height + 8.0 } else { 4.0 };
                 [
-                    words.max(52.0).max(14.0 * ports as f32 + 16.0),
+                    words.max(52.0).max(PORT_GAP * ports as f32 + 16.0),
                     name.height.max(16.0) + 10.0 + below,
                 ]
             }
-            Shape::Start | Shape::Junction => [12.0; 2],
+            Shape::Start => [12.0; 2],
+            Shape::Junction => [PORT_GAP * ports.saturating_sub(1) as f32 + 12.0, 12.0],
             Shape::End => [18.0; 2],
             Shape::LeftOut => [0.0; 2],
         };
-        Self { node, name, lines, size: size.map(|it| (it / 2.0).ceil() * 2.0) }
+        Self { shape, name, lines, size: size.map(|it| (it / 2.0).ceil() * 2.0) }
     }
 
     pub(super) fn draw(&self, canvas: &mut Canvas, area: Area) {
         let middle = [area.left + area.width() / 2.0, area.top + area.height() / 2.0];
         let rule = area.top + self.name.height.max(16.0) + 10.0;
-        canvas.element(&self.name, |canvas| match self.node.shape {
+        canvas.element(&self.name, |canvas| match self.shape {
             Shape::Card => {
-                let pen = self.node.label.mark.pen();
+                let pen = self.name.label.mark.pen();
                 canvas.rectangle("card", area, 8.0, Pen { width: pen.width.min(2.0), ..pen });
                 let inset = if self.lines.height > 0.0 { 5.0 } else { 7.0 };
                 canvas.centred_block("", &self.name, [middle[0], area.top + inset]);
@@ -137,15 +150,13 @@ impl<'a> Card<'a> {
                 }
             }
             Shape::Start => canvas.disc("solid", middle, 6.0),
-            Shape::Junction => canvas.disc("card", middle, 6.0),
+            Shape::Junction => canvas.rectangle("card", area, 6.0, Pen::THIN),
             Shape::End => {
                 canvas.disc("line", middle, 9.0);
                 canvas.disc("solid", middle, 5.5);
             }
             Shape::LeftOut => {}
         });
-        if self.node.shape == Shape::Card {
-            self.lines.draw(canvas, [area.left + PADDING, rule + 4.0]);
-        }
+        self.lines.draw(canvas, [area.left + PADDING, rule + 4.0]);
     }
 }
