@@ -3,6 +3,7 @@
 //! It knows files as people save them, and how numbers and dates are spelt in them. It does not
 //! know what a row means, and holds no more of a file than a few records.
 
+mod baskets;
 mod clock;
 mod delimited;
 mod error;
@@ -16,6 +17,7 @@ mod table;
 mod window;
 mod xes;
 
+pub use baskets::{Baskets, Separator};
 pub use clock::{Clock, DateOrder, TimeError, moment_text};
 pub use error::{Error, Halt};
 pub use number::{Decimal, DecimalMark, nanoseconds_in, parse_duration};

@@ -13,7 +13,7 @@ use tacit_engine::{Host, Plugin};
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 static PLUGINS: &[&dyn Plugin] =
-    &[&tacit_timed::Timed, &tacit_charts::Charts, &tacit_eventb::EventB];
+    &[&tacit_timed::Timed, &tacit_charts::Charts, &tacit_eventb::EventB, &tacit_rules::Rules];
 
 /// The exit code when there is something wrong with what was checked.
 const FOUND_FAULTS: u8 = 1;

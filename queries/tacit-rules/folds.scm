@@ -1,0 +1,1 @@
+[(observations) (rule)] @fold

@@ -1,0 +1,3 @@
+[(block) (items)] @indent.begin
+
+"}" @indent.branch @indent.end

@@ -1,0 +1,77 @@
+//! `tacit rules`.
+
+mod mine;
+mod notes;
+mod output;
+mod test;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{bail, ensure};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
+use tacit_engine::command::Outcome;
+use tacit_engine::{Host, Listed, ProgressBar};
+use tacit_records::Source;
+
+use crate::present::names::{Unknown, quoted};
+use crate::queries;
+
+/// Mine association rules from observations, and test new ones for plausibility
+#[derive(Parser)]
+#[command(name = "rules", long_about = None)]
+enum Command {
+    /// Find what usually goes together, and print it as a rules file
+    Mine(Box<mine::Arguments>),
+    /// Judge each row by a rules file; exits 1 if one is suspicious
+    Test(test::Arguments),
+}
+
+pub fn command() -> clap::Command {
+    Command::command()
+}
+
+pub fn run(host: &mut Host, arguments: &ArgMatches) -> anyhow::Result<Outcome> {
+    match Command::from_arg_matches(arguments)? {
+        Command::Mine(arguments) => mine::run(&arguments),
+        Command::Test(arguments) => test::run(host, &arguments),
+    }
+}
+
+/// The files that some paths or patterns name.
+fn sources(paths: &[PathBuf]) -> anyhow::Result<Vec<Source>> {
+    if paths.iter().any(|path| path == Path::new("-")) {
+        ensure!(paths.len() == 1, "`-` is standard input, and cannot be read with files");
+        return Ok(vec![Source::StandardInput]);
+    }
+    let mut stamps = Vec::new();
+    for path in paths {
+        match Listed::of(Path::new(""), &path.to_string_lossy()).files {
+            files if !files.is_empty() => stamps.extend(files),
+            _ if path.exists() => bail!(
+                "cannot read `{}`: it is not a regular file; name files, or `-` for a pipe",
+                path.display()
+            ),
+            _ => bail!("cannot read `{}`: there is no such file", path.display()),
+        }
+    }
+    Ok(queries::sources(&queries::distinct(stamps.iter())))
+}
+
+/// Shows a bar until it is dropped.
+fn progress() -> impl FnMut(u64, u64) -> bool {
+    let mut bar = ProgressBar::new("Reading observations");
+    move |done, total| {
+        bar.show_bytes(done, total);
+        true
+    }
+}
+
+fn unknown_in(
+    source: &Source,
+    line: Option<u64>,
+    Unknown { problem, nearest }: Unknown,
+) -> anyhow::Error {
+    let hint =
+        nearest.map_or(String::new(), |nearest| format!("\nDid you mean {}?", quoted(&nearest)));
+    tacit_records::Error { file: source.name().to_owned(), line, cause: problem + &hint }.into()
+}

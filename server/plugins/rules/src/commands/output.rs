@@ -1,0 +1,222 @@
+//! What `tacit rules mine` prints.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+use std::io::{self, BufWriter};
+use std::path::Path;
+
+use anyhow::{Context, ensure};
+use serde::Serialize;
+use serde_json::json;
+use tacit_engine::command::{Format, stream};
+use tacit_engine::wording::count;
+use tacit_engine::{Buffer, canonical_path};
+
+use super::mine::Arguments;
+use super::notes;
+use crate::analysis::Mined;
+use crate::analysis::calibrated::Trial;
+use crate::analysis::classic::Counts;
+use crate::analysis::itemsets::Itemsets;
+use crate::model::{Criteria, Item, Observations, Schema, Score, Treatment};
+use crate::present::words;
+use crate::syntax::print;
+
+pub(super) struct Report {
+    pub counts: Counts,
+    pub rules: Vec<Mined>,
+    pub criteria: Criteria,
+    pub trial: Option<Trial>,
+}
+
+#[derive(Serialize)]
+struct RuleJson<'a> {
+    antecedent: Vec<&'a str>,
+    consequent: Vec<&'a str>,
+    negative: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    weight: Option<f64>,
+    applies: u32,
+    holds: u32,
+    support: f64,
+    confidence: f64,
+    leverage: f64,
+}
+
+impl Report {
+    pub(super) fn text(
+        mut self,
+        arguments: &Arguments,
+        schema: &Schema,
+        observations: &Observations,
+    ) -> anyhow::Result<String> {
+        for Mined { expectation, .. } in &mut self.rules {
+            expectation.rule.given.sort_unstable();
+            expectation.rule.then.sort_unstable();
+        }
+        let Counts { itemsets, rules, positive, negative } = self.counts;
+        match (arguments.count, arguments.format) {
+            (true, Format::Json) => Ok(serde_json::to_string(&self.counts)? + "\n"),
+            (true, Format::Text) => {
+                let (itemsets, rules) =
+                    (count(itemsets as usize, "itemset"), count(rules as usize, "rule"));
+                Ok(format!("{itemsets}, {rules}: {positive} positive, {negative} negative\n"))
+            }
+            (false, Format::Json) => self.json(&settled(schema, observations), observations),
+            (false, Format::Text) => {
+                self.file(arguments, &settled(schema, observations), observations)
+            }
+        }
+    }
+
+    fn json(&self, schema: &Schema, observations: &Observations) -> anyhow::Result<String> {
+        #[derive(Serialize)]
+        struct Whole<'a> {
+            #[serde(flatten)]
+            summary: serde_json::Value,
+            rules: Vec<RuleJson<'a>>,
+        }
+        let summary = json!({
+            "method": print::word(self.criteria.method),
+            "rows": observations.rows.len(),
+            "cuts": serde_json::Map::from_iter(schema.cuts.iter().map(|(column, cut)| (column.clone(), cut.0.into()))),
+            "ignored": schema.ignore,
+            "threshold": self.criteria.threshold.map(Score::to_f64),
+            "held_out": self.trial.map(|trial| json!({
+                "rows": trial.rows, "false_alarms": trial.false_alarms, "caught": trial.caught, "better_than_chance": trial.beats_chance,
+            })),
+        });
+        let names =
+            |items: &[Item]| items.iter().map(|&item| observations.items.get(item)).collect();
+        let rule = |Mined { expectation, figures, .. }: &Mined| {
+            let (rule, stated) =
+                (&expectation.rule, figures.as_stated(expectation.rule.is_negative));
+            RuleJson {
+                antecedent: names(&rule.given),
+                consequent: names(&rule.then),
+                negative: rule.is_negative,
+                weight: expectation.weight.map(Score::to_f64),
+                applies: stated.given,
+                holds: stated.both,
+                support: stated.support(),
+                confidence: stated.confidence(),
+                leverage: stated.leverage(),
+            }
+        };
+        Ok(serde_json::to_string(&Whole { summary, rules: self.rules.iter().map(rule).collect() })?
+            + "\n")
+    }
+
+    fn file(
+        &self,
+        arguments: &Arguments,
+        schema: &Schema,
+        observations: &Observations,
+    ) -> anyhow::Result<String> {
+        let unit = words::unit(observations);
+        let mut text =
+            format!("# Mined from {}, best first.\n", count(observations.rows.len(), unit));
+        text.extend(
+            self.trial
+                .into_iter()
+                .flat_map(|trial| notes::trial(trial, unit))
+                .map(|line| format!("# {line}\n")),
+        );
+        let files = arguments.data.iter().filter(|path| *path != Path::new("-"));
+        let paths: Vec<_> = files
+            .map(|path| seen_from(path, arguments.output.as_deref()))
+            .collect::<Result<_, _>>()?;
+        text += &print::block(&title(&arguments.data[0]), &paths, schema, &self.criteria);
+        text.extend((!self.rules.is_empty()).then_some('\n'));
+
+        let spellings = spellings(observations);
+        for Mined { expectation, figures, .. } in &self.rules {
+            print::write_expectation(&mut text, expectation, |&item| &spellings[item as usize]);
+            let stated = figures.as_stated(expectation.rule.is_negative);
+            _ = writeln!(text, "  # {} of {}", stated.both, stated.given);
+            ensure!(
+                Buffer::fits(text.len()),
+                "these {} rules would be over the limit of 64 MiB for a rules file; `--top N` keeps the best",
+                self.rules.len()
+            );
+        }
+        Ok(text)
+    }
+}
+
+fn spellings(observations: &Observations) -> Vec<Cow<'_, str>> {
+    observations.items.iter().map(print::item).collect()
+}
+
+/// With what was guessed written in, so that later data is read alike.
+fn settled(schema: &Schema, observations: &Observations) -> Schema {
+    let mut schema = Schema { session: Vec::new(), ..schema.clone() };
+    for column in &observations.columns {
+        let name = column.name.clone();
+        match column.treatment {
+            Treatment::Session => schema.session.push(name),
+            _ if !column.is_guessed => {}
+            Treatment::Cut(cut) => schema.cuts.push((name, cut)),
+            Treatment::Ignored => schema.ignore.push(name),
+            Treatment::Kept => schema.keep.extend(column.is_numeric.then_some(name)),
+        }
+    }
+    schema
+}
+
+/// `bot-runs.csv` gives `BotRuns`.
+fn title(path: &Path) -> String {
+    let name = path.file_prefix().unwrap_or_default().to_string_lossy();
+    let words = name.split(|it: char| !it.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let title = String::from_iter(words.map(|word| word[..1].to_uppercase() + &word[1..]));
+    if title.is_empty() { "Data".to_owned() } else { title }
+}
+
+/// A path as a rules file must spell it. One that is printed is taken to go in the current folder.
+fn seen_from(path: &Path, rules: Option<&Path>) -> anyhow::Result<String> {
+    let moved = rules.filter(|_| path.is_relative()).and_then(|rules| {
+        let whole = canonical_path(&Path::new(".").join(path.parent()?)).join(path.file_name()?);
+        pathdiff::diff_paths(whole, canonical_path(rules).parent()?)
+    });
+    let text =
+        moved.as_deref().unwrap_or(path).to_str().filter(|text| !text.contains(char::is_control));
+    let text = text.with_context(|| format!("a rules file cannot name {path:?}; rename it"))?;
+    Ok(text.replace(std::path::MAIN_SEPARATOR, "/"))
+}
+
+/// Each with its count.
+pub(super) fn itemsets(
+    itemsets: &Itemsets,
+    observations: &Observations,
+    format: Format,
+) -> anyhow::Result<()> {
+    let spellings = match format {
+        Format::Text => spellings(observations),
+        Format::Json => {
+            observations.items.iter().map(|item| json!(item).to_string().into()).collect()
+        }
+    };
+    let (mut line, mut opening) = (String::new(), "");
+    stream(BufWriter::with_capacity(1 << 16, io::stdout().lock()), |out| {
+        let [start, end] =
+            if format == Format::Json { ["{\"itemsets\":[", "]}\n"] } else { [""; 2] };
+        out.write_all(start.as_bytes())?;
+        itemsets.try_for_each(|items, count| {
+            line.clear();
+            if format == Format::Json {
+                let items =
+                    Vec::from_iter(items.iter().map(|&item| &*spellings[item as usize])).join(",");
+                _ = write!(
+                    line,
+                    "{}{{\"items\":[{items}],\"count\":{count}}}",
+                    std::mem::replace(&mut opening, ",")
+                );
+            } else {
+                print::write_items(&mut line, items, |&item| &spellings[item as usize]);
+                _ = writeln!(line, " {count}");
+            }
+            out.write_all(line.as_bytes())
+        })?;
+        out.write_all(end.as_bytes())
+    })
+}

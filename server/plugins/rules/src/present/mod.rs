@@ -1,0 +1,10 @@
+//! Findings, lenses and actions.
+
+mod edits;
+mod findings;
+pub mod names;
+mod offers;
+pub mod words;
+
+pub use findings::check;
+pub use offers::{actions, lenses};

@@ -1,0 +1,281 @@
+//! Files to observations.
+//!
+//! A [`Reader`] keeps cells as they are written, because what a column is can be told only from all
+//! of it. With a window it keeps only the latest rows.
+
+mod assemble;
+mod cells;
+mod guess;
+mod numbers;
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use tacit_records::{Baskets, Error, Format, Halt, Row, Separator, Source, Table};
+
+pub use self::cells::printable;
+use self::cells::{Cells, Lists};
+use crate::model::{Layout, Observations, Place, Rows, Schema, column_of, is_selected_by};
+
+/// How many rows are read between two reports of progress.
+const REPORT_INTERVAL: usize = 1024;
+const RAGGED_HINT: &str = "If each line is a list of items, with no header, read the file as `basket`: \
+                           `--read-as basket`, or `format basket` in the observations block.";
+
+/// Is told how many bytes of how many have been read. Reading stops once it says no.
+pub type Progress<'a> = &'a mut dyn FnMut(u64, u64) -> bool;
+
+#[derive(Clone, Debug, PartialEq, Hash)]
+pub struct Plan {
+    pub schema: Schema,
+    /// The columns, or items of the columns, that are needed. `None` for all.
+    pub needed: Option<Vec<String>>,
+    /// Whether to cut or ignore columns of which the schema says nothing.
+    pub guesses: bool,
+}
+
+pub struct Reader {
+    plan: Plan,
+    sources: Vec<Source>,
+    places: Vec<Place>,
+    /// Only one of these two is used.
+    lists: Lists,
+    columns: Vec<Cells>,
+    /// The columns that together name a session. Empty if rows stand alone.
+    session: Vec<String>,
+    /// Of the first file.
+    layout: Option<Layout>,
+    header_line: Option<u64>,
+    has_semicolons: bool,
+}
+
+pub fn read(sources: &[Source], plan: Plan, progress: Progress<'_>) -> Result<Observations, Error> {
+    let mut reader = Reader::new(plan);
+    reader.read(sources, progress)?;
+    reader.finish()
+}
+
+fn layout_by_name(source: &Source) -> Layout {
+    let name = source.name().to_lowercase();
+    match Path::new(name.trim_end_matches(".gz")).extension().and_then(|it| it.to_str()) {
+        Some("dat") => Layout::Dat,
+        Some("basket") => Layout::Basket,
+        _ => Layout::Table,
+    }
+}
+
+/// One pass over some files.
+struct Pass<'a> {
+    consumed: Arc<AtomicU64>,
+    total: u64,
+    progress: Progress<'a>,
+}
+
+impl Reader {
+    pub fn new(plan: Plan) -> Self {
+        Self {
+            session: plan.schema.session.clone(),
+            plan,
+            sources: Vec::new(),
+            places: Vec::new(),
+            lists: Lists::default(),
+            columns: Vec::new(),
+            layout: None,
+            header_line: None,
+            has_semicolons: false,
+        }
+    }
+
+    fn read(&mut self, sources: &[Source], progress: Progress<'_>) -> Result<(), Error> {
+        let total = sources.iter().map(Source::size).sum();
+        let mut pass = Pass { consumed: Arc::default(), total, progress };
+        for source in sources {
+            self.sources.push(source.clone());
+            self.read_last(&mut pass)?;
+        }
+        Ok(())
+    }
+
+    fn read_last(&mut self, pass: &mut Pass<'_>) -> Result<(), Error> {
+        let source = &self.sources[self.sources.len() - 1].clone();
+        let layout = self.plan.schema.layout.unwrap_or_else(|| layout_by_name(source));
+        if (*self.layout.get_or_insert(layout) == Layout::Table) != (layout == Layout::Table) {
+            let cause = "tables and lists of items cannot be read together".to_owned();
+            return Err(Halt::Fault(None, cause).in_file(source.name()));
+        }
+        let separator = match layout {
+            Layout::Table => return self.read_table(source, pass),
+            Layout::Basket => Separator::Comma,
+            Layout::Dat => Separator::Blank,
+        };
+        if let Some(name) = self.session.first() {
+            let cause =
+                format!("there is no column `{name}`, since this is a list of items and no table");
+            return Err(Halt::Fault(None, cause).in_file(source.name()));
+        }
+        Baskets::open(source, separator, pass.consumed.clone())?.read(|row| {
+            self.lists.push(row)?;
+            self.end_row(row, self.lists.rows.cells.len(), pass)
+        })
+    }
+
+    fn read_table(&mut self, source: &Source, pass: &mut Pass<'_>) -> Result<(), Error> {
+        let named = self.plan.schema.names();
+        let mut expected = Vec::from_iter(
+            named
+                .chain(self.plan.needed.iter().flatten())
+                .map(|name| column_of(name).unwrap_or(name)),
+        );
+        expected.sort_unstable();
+        expected.dedup();
+        let mut table = Table::open(source, &expected, pass.consumed.clone())?;
+        if self.sources.len() == 1 {
+            self.header_line = table.header_line();
+            self.has_semicolons = table.format() == Format::Delimited(b';');
+            if self.session.is_empty() {
+                self.session.extend(guess::session(&table).map(String::from));
+            }
+        }
+        let earlier = self.columns.len();
+        let mut places = vec![None; earlier];
+        for name in Vec::from_iter(table.columns().map(String::from)) {
+            self.add_column(&name, table.select(&name)?, &mut places)
+                .map_err(|cause| Halt::Fault(table.header_line(), cause).in_file(source.name()))?;
+        }
+        let lacking = self.columns[..earlier]
+            .iter()
+            .zip(&places)
+            .find(|(column, place)| column.is_read && place.is_none());
+        if let Some((column, _)) = lacking.filter(|_| table.header_line().is_some()) {
+            return Err(table.missing_column(&column.name));
+        }
+        let ending = table.read(|row| {
+            for (column, place) in
+                self.columns.iter_mut().zip(&places).filter(|(column, _)| column.is_read)
+            {
+                column
+                    .push(place.map_or(&[], |place| row.cell(place)))
+                    .map_err(|cause| Halt::at(row.line, cause))?;
+            }
+            self.end_row(row, self.places.len() * places.len(), pass)
+        });
+        ending.map_err(|error| match error.cause.starts_with("this row has") {
+            true => Error { cause: format!("{}\n{RAGGED_HINT}", error.cause), ..error },
+            false => error,
+        })
+    }
+
+    /// `places` says where in a row of the current file each column is.
+    fn add_column(
+        &mut self,
+        name: &str,
+        place: Option<usize>,
+        places: &mut Vec<Option<usize>>,
+    ) -> Result<(), String> {
+        let name = printable(name).into_owned();
+        let key = name.to_lowercase();
+        let index = self
+            .columns
+            .iter()
+            .position(|column| column.name.to_lowercase() == key)
+            .unwrap_or_else(|| {
+                let has_it = |names: &[String]| {
+                    names.iter().any(|name| is_selected_by(&name.to_lowercase(), &key))
+                };
+                let is_ignored =
+                    self.plan.schema.ignore.iter().any(|name| name.to_lowercase() == key);
+                let is_read = has_it(&self.session)
+                    || !is_ignored && self.plan.needed.as_deref().is_none_or(has_it);
+                self.columns.push(Cells::new(name.clone(), is_read, self.places.len()));
+                places.push(None);
+                places.len() - 1
+            });
+        match std::mem::replace(&mut places[index], place) {
+            Some(_) => Err(format!("several columns are called `{name}`")),
+            None => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn end_row(&mut self, row: Row<'_>, cells: usize, pass: &mut Pass<'_>) -> Result<(), Halt> {
+        self.places.push(Place { file: self.sources.len() as u32 - 1, line: row.line });
+        if !self.places.len().is_multiple_of(REPORT_INTERVAL) {
+            return Ok(());
+        }
+        if cells > Rows::MAX_CELLS {
+            return Err(Halt::at(
+                row.line,
+                "this is over the limit of a billion items; use a window",
+            ));
+        }
+        if self.window().is_some_and(|window| self.places.len() / 2 > window) {
+            self.slide();
+        }
+        match (pass.progress)(pass.consumed.load(Relaxed), pass.total) {
+            true => Ok(()),
+            false => Err(Halt::Fault(None, "reading was stopped".to_owned())),
+        }
+    }
+
+    /// In rows. A session may go on at any time, so none of their rows can be let go.
+    fn window(&self) -> Option<usize> {
+        self.plan.schema.window.filter(|_| self.session.is_empty()).map(usize::from)
+    }
+
+    fn slide(&mut self) {
+        let old = self.window().map_or(0, |window| self.places.len().saturating_sub(window));
+        if old > 0 {
+            self.retain(|row| row >= old);
+        }
+    }
+
+    /// Leaves all as it would be if only some of the rows had been read.
+    fn retain(&mut self, is_kept: impl Fn(usize) -> bool) {
+        self.places = (0..self.places.len())
+            .filter(|&row| is_kept(row))
+            .map(|row| self.places[row])
+            .collect();
+        self.lists.retain(&is_kept);
+        self.columns.iter_mut().for_each(|column| column.retain(&is_kept));
+    }
+
+    fn fault_at(&self, row: usize, cause: String) -> Error {
+        let Place { file, line } = self.places[row];
+        Halt::at(line, cause).in_file(self.sources[file as usize].name())
+    }
+
+    fn fault_in_header(&self, cause: String) -> Error {
+        Halt::at(self.header_line.unwrap_or(1), cause)
+            .in_file(self.sources.first().map_or("", Source::name))
+    }
+
+    fn finish(mut self) -> Result<Observations, Error> {
+        self.slide();
+        if self.places.is_empty() {
+            let cause = match self.header_line {
+                Some(_) => "the table is empty: there are no rows below this header",
+                None => "the file is empty: there are no rows in it",
+            };
+            return Err(self.fault_in_header(cause.to_owned()));
+        }
+        if self.layout == Some(Layout::Table) {
+            return assemble::table(self);
+        }
+        let Lists { items, mut rows, .. } = self.lists;
+        let mut observations =
+            Observations { items, places: self.places, ..Observations::default() };
+        let mut is_ignored = vec![false; observations.universe()];
+        self.plan
+            .schema
+            .ignore
+            .iter()
+            .flat_map(|name| observations.selected_by(name))
+            .for_each(|item| is_ignored[item as usize] = true);
+        if is_ignored.contains(&true) {
+            rows = rows.filtered(|item| !is_ignored[item as usize]);
+        }
+        observations.rows = rows;
+        Ok(observations)
+    }
+}

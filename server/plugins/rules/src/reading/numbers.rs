@@ -1,0 +1,132 @@
+//! Columns of numbers.
+
+use std::borrow::Cow;
+
+use tacit_records::{Decimal, DecimalMark};
+
+use super::cells::Cells;
+use crate::model::Cut;
+
+/// What stands for no value among numbers. Among words, each could be one.
+const MISSING: [&str; 11] = ["", "na", "n/a", "#n/a", "nan", "null", "none", "nil", "?", "-", "."];
+const SIGNS: [char; 7] = ['%', '$', '€', '£', '¥', ' ', '\u{a0}'];
+
+pub fn is_missing(text: &str) -> bool {
+    MISSING.iter().any(|missing| text.eq_ignore_ascii_case(missing))
+}
+
+fn bare(text: &str) -> &str {
+    text.trim_matches(SIGNS)
+}
+
+/// `None` also for `1,234` in a column that has no mark.
+fn number(text: &str, mark: Option<DecimalMark>) -> Option<f64> {
+    let plain =
+        text.parse().ok().filter(|_| mark != Some(DecimalMark::Comma) || !text.contains('.'));
+    let any = || {
+        let text = bare(text);
+        Decimal::parse(text, mark).ok()?;
+        let is_comma = DecimalMark::shown_by(text.as_bytes()).or(mark) == Some(DecimalMark::Comma);
+        let kept = text.chars().filter_map(|character| match character {
+            ',' | '.' => ((character == ',') == is_comma).then_some('.'),
+            '−' => Some('-'),
+            _ => (character.is_ascii_alphanumeric() || character == '-').then_some(character),
+        });
+        String::from_iter(kept).parse().ok()
+    };
+    plain.or_else(any).filter(|number: &f64| number.is_finite())
+}
+
+/// Whether nine in ten of the cells that have a value are numbers.
+pub fn is_numeric(cells: &Cells) -> bool {
+    let (mut numbers, mut others) = (0, 0);
+    // So many tell as much as all.
+    for &value in
+        cells.rows.iter().filter(|&&value| value != 0).step_by(1 + cells.rows.len() / 4096)
+    {
+        match cells.values.get(value) {
+            text if is_missing(text) => {}
+            text if number(text, Some(DecimalMark::Point)).is_some() => numbers += 1,
+            _ => others += 1,
+        }
+    }
+    numbers > 0 && numbers >= 9 * others
+}
+
+pub fn mark_shown_by(cells: &Cells) -> Option<DecimalMark> {
+    cells.values.iter().find_map(|text| {
+        DecimalMark::shown_by(bare(text).as_bytes())
+            .filter(|&mark| number(text, Some(mark)).is_some())
+    })
+}
+
+/// The number that each value of a column is.
+pub struct Numbers<'a> {
+    cells: &'a Cells,
+    mark: Option<DecimalMark>,
+    /// Not a number where it is none.
+    by_value: Vec<f64>,
+}
+
+impl<'a> Numbers<'a> {
+    pub fn new(cells: &'a Cells, mark: Option<DecimalMark>) -> Self {
+        let read = |text| number(text, mark.or(Some(DecimalMark::Point))).unwrap_or(f64::NAN);
+        Self { cells, mark, by_value: cells.values.iter().map(read).collect() }
+    }
+
+    pub fn of(&self, value: u32) -> Option<f64> {
+        Some(self.by_value[value as usize]).filter(|number| !number.is_nan())
+    }
+
+    pub fn in_order(&self) -> impl Iterator<Item = f64> + Clone {
+        self.cells.rows.iter().filter_map(|&value| self.of(value))
+    }
+
+    /// The first row whose number has a comma that may be decimal or not.
+    pub fn doubtful_row(&self) -> Option<usize> {
+        let is_doubtful =
+            |&value: &u32| self.of(value).is_some() && self.cells.values.get(value).contains(',');
+        self.mark.is_none().then(|| self.cells.rows.iter().position(is_doubtful))?
+    }
+
+    /// How many different numbers there are, counting no further than `most`.
+    pub fn distinct(&self, most: usize) -> usize {
+        let mut seen = Vec::new();
+        for &number in self.by_value.iter().filter(|number| !number.is_nan()) {
+            if seen.len() < most && !seen.contains(&number) {
+                seen.push(number);
+            }
+        }
+        seen.len()
+    }
+
+    /// The median, or the number just below if the median is the greatest.
+    pub fn median(&self) -> Option<Cut> {
+        let mut all = Vec::from_iter(self.in_order());
+        let middle = all.len().checked_sub(1)? / 2;
+        let (below, &mut median, above) = all.select_nth_unstable_by(middle, f64::total_cmp);
+        match above.iter().any(|&number| number > median) {
+            true => Some(Cut(median)),
+            false => below
+                .iter()
+                .copied()
+                .filter(|&number| number < median)
+                .max_by(f64::total_cmp)
+                .map(Cut),
+        }
+    }
+
+    /// One spelling for `2,50` and `2.5`, and for `1.0` and `1`. Codes such as `007` stay as they are.
+    pub fn spelling(&self, value: u32) -> Cow<'a, str> {
+        let text = self.cells.values.get(value);
+        let is_plain = |it: char| it.is_ascii_digit() || ".,-".contains(it);
+        let is_certain = self.mark.is_some() || !text.contains(',');
+        match self
+            .of(value)
+            .filter(|_| text.contains(['.', ',']) && text.chars().all(is_plain) && is_certain)
+        {
+            Some(number) => number.to_string().into(),
+            None => text.into(),
+        }
+    }
+}
