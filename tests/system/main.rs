@@ -11,6 +11,7 @@ mod manual;
 mod protocol;
 mod renderers;
 mod rough_use;
+mod rules;
 #[path = "../support/mod.rs"]
 mod support;
 

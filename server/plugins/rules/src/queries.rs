@@ -115,6 +115,7 @@ impl<'db> Observed<'db> {
         db: &'db dyn Db,
         jobs: &mut Jobs,
     ) -> Option<&'db Result<Vec<Mined>, Stop>> {
+        self.written.block.as_ref().filter(|block| block.is_whole)?;
         let mut known = self.rules();
         known.sort_unstable();
         let (roles, criteria) = (

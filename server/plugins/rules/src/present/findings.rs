@@ -28,7 +28,7 @@ pub fn check(db: &dyn Db, file: File, report: &mut Report) {
         let message = "no file matches this, so the rules are not checked against it\nA path is relative to this file. `tacit rules test` works without it.";
         out.push(Diagnostic::new(codes::MISSING_OBSERVATIONS, file.at(path.span), message));
     }
-    match Observed::of(db, file, &mut report.jobs) {
+    match Observed::of(db, file, &mut report.jobs).filter(|_| block.is_whole) {
         Some(Ok(observed)) => {
             Checker { db, observed, block, out }.check(&observed.figures(db, &mut report.jobs))
         }

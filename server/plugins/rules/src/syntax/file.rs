@@ -6,24 +6,35 @@ use std::str::FromStr;
 
 use clap::ValueEnum;
 use rustc_hash::FxHashMap;
-use tacit_engine::syntax::{Fragment, ItemList, named_children};
+use tacit_engine::syntax::{Fragment, ItemList, code_characters, named_children};
 use tacit_engine::{Db, Diagnostic, File, Span, codes as shared, names, wording};
 use tree_sitter::Node;
 
-use super::{GRAMMAR, print};
+use super::{GRAMMAR, RULES, print};
 use crate::codes;
 use crate::model::{Criteria, Expectation, Rule, Schema};
+
+const MAX_SALVAGED_LINES: usize = 200;
 
 static DECLARATIONS: ItemList = ItemList {
     grammar: &GRAMMAR,
     kinds: &["observations", "threshold", "rule"],
-    begins_item: |line| {
-        let line = line.trim_start();
-        let opens_rule = |rest: &str| rest.trim_start().starts_with('{') || rest.trim().is_empty();
-        line.strip_prefix("expect").is_some_and(opens_rule) || line.starts_with("observations ")
-    },
+    begins_item: begins_declaration,
     context: ("", ""),
 };
+
+static SETTINGS: ItemList = ItemList {
+    grammar: &GRAMMAR,
+    kinds: &["selection", "cut", "amount", "mode", "threshold"],
+    begins_item: |_| true,
+    context: ("observations _ {\n", "}"),
+};
+
+pub fn begins_declaration(line: &str) -> bool {
+    let line = line.trim_start();
+    let opens_rule = |rest: &str| rest.trim_start().starts_with('{') || rest.trim().is_empty();
+    line.strip_prefix("expect").is_some_and(opens_rule) || line.starts_with("observations ")
+}
 
 #[derive(Clone, Debug)]
 pub struct Named {
@@ -49,6 +60,8 @@ pub struct Block {
     pub mentions: Vec<Named>,
     /// With its braces.
     pub body: Option<Span>,
+    /// Whether it has no syntax error.
+    pub is_whole: bool,
 }
 
 #[derive(Debug)]
@@ -74,9 +87,31 @@ pub fn rules_file(db: &dyn Db, file: File) -> RulesFile {
         let error = DECLARATIONS.lower(piece, text, &mut |node, fragment| {
             Lowering { file, fragment, written: &mut written, said: &mut said }.declaration(node);
         });
+        if error.is_some() && written.block.is_none() && text[piece.span().range()].starts_with("observations") {
+            salvage_block(file, text, piece.span(), &mut written, &mut said);
+        }
         written.diagnostics.extend(error.map(|error| error.diagnostic(file)));
     }
     written
+}
+
+/// Keeps the sound lines of a block that is being typed in, so that its data stays at hand.
+fn salvage_block(file: File, text: &str, span: Span, written: &mut RulesFile, said: &mut FxHashMap<String, Span>) {
+    let brace = code_characters(&text[span.range()], RULES.comment_markers).find(|(_, it)| *it == '{');
+    let Some(mut start) = brace.map(|(at, _)| span.start() + at + 1) else { return };
+    let mut mentions = Vec::new();
+    let mut lower = |node: Node<'_>, fragment: Fragment<'_>| {
+        let mut lowering = Lowering { file, fragment, written, said };
+        if node.kind() == "observations" { lowering.observations(node) } else { lowering.setting(node, &mut mentions) }
+    };
+    DECLARATIONS.reparse(text, Span::new(span.start(), start - 1), &mut lower);
+    for line in text[start..span.end()].split_inclusive('\n').take(MAX_SALVAGED_LINES) {
+        SETTINGS.reparse(text, Span::new(start, start + line.len()), &mut lower);
+        start += line.len();
+    }
+    if let Some(block) = &mut written.block {
+        (block.span, block.mentions, block.is_whole) = (span, mentions, false);
+    }
 }
 
 struct Lowering<'a> {
@@ -185,8 +220,7 @@ impl Lowering<'_> {
             span,
             paths: Vec::new(),
             mentions: Vec::new(),
-            body: None,
-        };
+            body: None, is_whole: true };
         for part in parts {
             if part.kind() == "sources" {
                 block.paths.extend(named_children(part).map(|path| self.named(path)));

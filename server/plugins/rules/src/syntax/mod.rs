@@ -3,7 +3,7 @@
 mod file;
 pub mod print;
 
-pub use file::{Block, RulesFile, Written, rules_file};
+pub use file::{Block, RulesFile, Written, begins_declaration, rules_file};
 use tacit_engine::Language;
 use tacit_engine::syntax::Grammar;
 use tree_sitter_language::LanguageFn;

@@ -8,7 +8,7 @@ use tacit_engine::names::quote;
 
 use crate::model::{Criteria, Cut, Expectation, Rule, Schema};
 
-fn name(text: &str) -> Cow<'_, str> {
+pub fn name(text: &str) -> Cow<'_, str> {
     let is_word = !text.is_empty()
         && text.bytes().all(|it| it.is_ascii_alphanumeric() || b"_.%+-".contains(&it));
     if is_word { text.into() } else { quote(text).into() }
