@@ -2,18 +2,20 @@
 
 Usage: peers.py TACIT BASKETS [itemsets] [rules]
 
-Times are processor time, the least of several runs. Tacit's is that of its whole process, which
-starts, reads the file and prints. A peer's is that of its calls alone, on rows that are already in
-memory, with the faster of its two algorithms. Each answer is first compared with Tacit's.
+Each answer is first compared with Tacit's. Times are processor time, the least of several runs.
+Tacit's is that of its whole process, which starts, reads the file and prints. A peer's is that of
+reading the file in Python and of its calls, with the faster of its two algorithms; starting Python
+and printing are not counted. The last column does not count the peer's reading either.
 """
 
+import gc
 import json
 import math
 import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
@@ -22,6 +24,7 @@ import fim
 import pandas as pd
 import rusket
 
+Call = Callable[[], object]
 Row = list[str]
 Itemsets = dict[frozenset[str], int]
 Rules = set[tuple[frozenset[str], frozenset[str]]]
@@ -47,10 +50,18 @@ RUNS = 5
 
 def read_rows(path: Path) -> list[Row]:
     separator = "," if path.suffix == ".basket" else None
-    return [[item.strip() for item in line.split(separator)] for line in path.read_text().splitlines()]
+    return [line.split(separator) for line in path.read_text().splitlines()]
 
 
-def time_call(call: Callable[[], object]) -> float:
+def read_frame(path: Path) -> pd.DataFrame:
+    return rusket.from_transactions(read_rows(path))
+
+
+def trimmed(items: Iterable[str]) -> frozenset[str]:
+    return frozenset(map(str.strip, items))
+
+
+def time_call(call: Call) -> float:
     start = time.process_time()
     result = call()
     elapsed = time.process_time() - start
@@ -65,11 +76,16 @@ def time_process(command: list[str]) -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def compare(job: str, target: int, command: list[str], calls: list[Callable[[], object]]) -> None:
+def print_heading(job: str, peer: str) -> None:
+    print(f"| {job} | Tacit | {peer} | Ratio | Target | Ratio without its reading |\n|---|---|---|---|---|---|")
+
+
+def compare(job: str, target: int, command: list[str], read: Call, calls: list[Call]) -> None:
     """The two sides take turns, so that a slow spell of the machine hits both."""
-    turns = [(time_process(command), min(map(time_call, calls))) for _ in range(RUNS)]
-    ours, theirs = map(min, zip(*turns, strict=True))
-    print(f"| {job} | {ours * 1000:.1f} ms | {theirs * 1000:.1f} ms | {theirs / ours:.1f} | {target} |", flush=True)
+    turns = [(time_process(command), time_call(read), min(map(time_call, calls))) for _ in range(RUNS)]
+    ours, reading, mining = (1000 * min(times) for times in zip(*turns, strict=True))
+    theirs = reading + mining
+    print(f"| {job} | {ours:.1f} ms | {theirs:.1f} ms | {theirs / ours:.1f} | {target} | {mining / ours:.1f} |", flush=True)
 
 
 def answer(command: list[str]) -> dict:
@@ -81,7 +97,7 @@ def mine(tacit: str, path: Path, support: str) -> list[str]:
 
 
 def itemsets(tacit: str, folder: Path) -> None:
-    print("| Itemsets | Tacit | pyfim | Ratio | Target |\n|---|---|---|---|---|")
+    print_heading("Itemsets", "pyfim")
     for name, supports in ITEMSET_JOBS.items():
         rows = read_rows(folder / name)
         everywhere = set.intersection(*map(set, rows))
@@ -93,11 +109,11 @@ def itemsets(tacit: str, folder: Path) -> None:
             assert answer([*command, "--count"])["itemsets"] == count
             # pyfim leaves out the sets of items that are in every row.
             ours = {items: rows_with for items, rows_with in ours.items() if not items <= everywhere}
-            assert ours == {frozenset(items): rows_with for items, rows_with in fim.fpgrowth(rows, supp=-least)}
+            assert ours == {trimmed(items): rows_with for items, rows_with in fim.fpgrowth(rows, supp=-least)}
             del ours
             for verb, flags, report in [("listed", [], "a"), ("counted", ["--count"], "#")]:
                 calls = [partial(miner, rows, supp=-least, report=report) for miner in (fim.fpgrowth, fim.eclat)]
-                compare(f"`{name}` at {support}: {count:,} {verb}", 2, command + flags, calls)
+                compare(f"`{name}` at {support}: {count:,} {verb}", 2, command + flags, partial(read_rows, folder / name), calls)
 
 
 def rusket_rules(frame: pd.DataFrame, method: str, thresholds: tuple[str, str, str]) -> pd.DataFrame:
@@ -110,21 +126,24 @@ def rusket_rules(frame: pd.DataFrame, method: str, thresholds: tuple[str, str, s
 
 
 def rules(tacit: str, folder: Path) -> None:
-    print("| Itemsets and rules | Tacit | rusket | Ratio | Target |\n|---|---|---|---|---|")
+    print_heading("Itemsets and rules", "rusket")
     for name, thresholds in RULE_JOBS.items():
         support, confidence, leverage = thresholds
-        frame = rusket.from_transactions(read_rows(folder / name))
+        frame = read_frame(folder / name)
         command = [*mine(tacit, folder / name, support), "--confidence", confidence, "--leverage", leverage]
         ours: Rules = {(frozenset(it["antecedent"]), frozenset(it["consequent"])) for it in answer(command)["rules"]}
         found = rusket_rules(frame, "fpgrowth", thresholds)
-        assert ours == set(zip(map(frozenset, found["antecedents"]), map(frozenset, found["consequents"]), strict=True))
+        assert ours == set(zip(map(trimmed, found["antecedents"]), map(trimmed, found["consequents"]), strict=True))
         job = f"`{name}` at {support}: {len(ours):,} rules"
         del ours, found
-        compare(job, 5, command, [partial(rusket_rules, frame, method, thresholds) for method in ("fpgrowth", "eclat")])
+        calls = [partial(rusket_rules, frame, method, thresholds) for method in ("fpgrowth", "eclat")]
+        compare(job, 5, command, partial(read_frame, folder / name), calls)
 
 
 def main() -> None:
     tacit, folder, *asked = sys.argv[1:]
+    # Its passes over the rows that are held here would be charged to the peers.
+    gc.disable()
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     for part in (itemsets, rules):
         if not asked or part.__name__ in asked:

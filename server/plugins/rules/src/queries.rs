@@ -194,11 +194,11 @@ impl Job for Mining {
                 seed: 0,
                 is_wanted,
             };
-            return Ok(calibrated.mine()?.rules);
+            return calibrated.suggest();
         }
         let (rows, thresholds, top) =
             (&observations.rows, criteria.thresholds(), Some(known.len() + SUGGESTIONS));
-        let (_, mut rules) = Classic {
+        let (_, tests) = Classic {
             rows,
             sides,
             thresholds,
@@ -208,11 +208,9 @@ impl Job for Mining {
             is_wanted,
         }
         .mine()?;
-        rules.retain(|mined| {
-            known.binary_search(&mined.expectation.rule.map(|&item| item)).is_err()
-        });
-        rules.truncate(SUGGESTIONS);
-        Ok(rules)
+        let is_new =
+            |mined: &Mined| known.binary_search(&mined.expectation.rule.map(|&item| item)).is_err();
+        Ok(tests.iter().filter(is_new).take(SUGGESTIONS).collect())
     }
 
     fn bytes(_: &Self::Output) -> usize {

@@ -86,15 +86,15 @@ impl Slots {
 
 /// Writes the set of rows of each slot, one after another, into words that are zero.
 #[inline]
-pub fn transpose(
-    rows: impl Iterator<Item = impl IntoIterator<Item = Item>>,
+pub fn transpose<'r>(
+    rows: impl Iterator<Item = &'r [Item]>,
     slot_of: &[u32],
     width: usize,
     words: &mut [u64],
 ) {
     for (index, row) in rows.enumerate() {
         let (words, bit) = (&mut words[index / 64..], 1 << (index % 64));
-        row.into_iter().for_each(|item| words[slot_of[item as usize] as usize * width] |= bit);
+        row.iter().for_each(|&item| words[slot_of[item as usize] as usize * width] |= bit);
     }
 }
 
@@ -109,7 +109,7 @@ impl<'a> Matrix<'a> {
     pub fn new<'r>(slots: &'a Slots, rows: impl ExactSizeIterator<Item = &'r [Item]>) -> Self {
         let (count, width) = (rows.len(), width_for(rows.len()));
         let mut words = vec![0; slots.count * width];
-        transpose(rows.map(|row| row.iter().copied()), &slots.of_item, width, &mut words);
+        transpose(rows, &slots.of_item, width, &mut words);
         let filled = |word: usize| (1_u128 << count.saturating_sub(64 * word).min(64)) - 1;
         Self { slots, words, all: (0..width).map(|word| filled(word) as u64).collect() }
     }

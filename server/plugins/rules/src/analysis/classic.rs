@@ -49,21 +49,41 @@ pub struct Counts {
     pub negative: u64,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Split {
+    /// The strongest dependence first, and then the surest and simplest rule.
+    excess: Reverse<u64>,
+    doubt_and_size: u64,
     given: Itemset,
     then: Itemset,
-    figures: Figures,
+    both: u32,
 }
 
-impl Split {
-    /// The strongest dependence first, and then the surest and simplest rule.
-    fn order(&self, lattice: &Lattice) -> impl Ord + use<> {
-        let Figures { given, both, .. } = self.figures;
-        let size = lattice.subsets(self.given).len() + lattice.subsets(self.then).len();
-        let confidence = (u64::from(both) << 32) / u64::from(given);
-        (Reverse((self.figures.excess().abs(), confidence)), size, self.given, self.then)
+/// The rules that give tests, best first.
+pub struct Tests {
+    lattice: Lattice,
+    splits: Vec<Split>,
+}
+
+impl Tests {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Mined> {
+        let lattice = &self.lattice;
+        self.splits.iter().map(|&Split { given, then, both, .. }| {
+            let figures = figures_of(lattice, given, then, both);
+            let rule = Rule {
+                given: lattice.items(given),
+                then: lattice.items(then),
+                is_negative: figures.excess() < 0,
+            };
+            Mined { expectation: Expectation { rule, weight: None }, figures, gain: None }
+        })
     }
+}
+
+#[inline]
+fn figures_of(lattice: &Lattice, given: Itemset, then: Itemset, both: u32) -> Figures {
+    let [rows, given, then] = [Itemset::EMPTY, given, then].map(|itemset| lattice.count(itemset));
+    Figures { rows, given, then, both }
 }
 
 impl Classic<'_> {
@@ -80,10 +100,13 @@ impl Classic<'_> {
         })
     }
 
-    /// The tests come best first.
-    pub fn mine(&self) -> Result<(Counts, Vec<Mined>), Stop> {
-        let lattice = &Lattice::new(self.with_request(|request| request.list())?);
-        self.try_some(lattice)?;
+    pub fn mine(&self) -> Result<(Counts, Tests), Stop> {
+        let lattice = Lattice::new(self.with_request(|request| request.list())?);
+        self.try_some(&lattice)?;
+        self.split_all(&lattice).map(|(counts, splits)| (counts, Tests { lattice, splits }))
+    }
+
+    fn split_all(&self, lattice: &Lattice) -> Result<(Counts, Vec<Split>), Stop> {
         let (splits, kept) = (AtomicU64::new(0), AtomicU64::new(0));
         let keeps_all = self.top.is_none_or(|top| top as u64 > self.limits.rules);
         let chunks = (0..lattice.len().div_ceil(CHUNK)).into_par_iter();
@@ -113,16 +136,11 @@ impl Classic<'_> {
             counts.rules += negative + neutral + positive;
             counts.positive += positive;
             counts.negative += negative;
-            best.extend(kept);
+            if best.is_empty() { best = kept } else { best.extend(kept) }
         }
-        best.par_sort_by_cached_key(|split| split.order(lattice));
+        best.sort_unstable();
         best.truncate(self.top.unwrap_or(usize::MAX));
-        let mined = |Split { given, then, figures }| {
-            let (given, then) = (lattice.items(given), lattice.items(then));
-            let rule = Rule { given, then, is_negative: figures.excess() < 0 };
-            Mined { expectation: Expectation { rule, weight: None }, figures, gain: None }
-        };
-        Ok((counts, best.into_iter().map(mined).collect()))
+        Ok((counts, best))
     }
 
     /// Refuses at once what a sample of the itemsets shows to be far past the limit.
@@ -197,7 +215,7 @@ impl<'a> Splitter<'a> {
     /// `moved` of the positions before `from` are on the right.
     fn move_on(&mut self, given: Itemset, then: Itemset, from: usize, moved: usize) {
         let (lattice, subsets) = (self.lattice, self.lattice.subsets(given));
-        let Current { count: both, most_given, may_move, must_move, .. } = self.current;
+        let Current { most_given, may_move, must_move, .. } = self.current;
         if subsets.len() < 2 {
             return;
         }
@@ -206,14 +224,7 @@ impl<'a> Splitter<'a> {
                 let then = lattice.with(then, self.current.ranks[position]);
                 self.splits += 1;
                 if must_move >> position <= 1 {
-                    let rows = self.classic.rows.len() as u32;
-                    let figures = Figures {
-                        rows,
-                        given: lattice.count(given),
-                        then: lattice.count(then),
-                        both,
-                    };
-                    self.offer(Split { given, then, figures });
+                    self.offer(given, then);
                 }
                 if position + 1 < self.current.ranks.len() {
                     self.move_on(given, then, position + 1, moved + 1);
@@ -226,12 +237,20 @@ impl<'a> Splitter<'a> {
     }
 
     #[inline]
-    fn offer(&mut self, split: Split) {
-        let excess = split.figures.excess();
-        self.by_sign[(excess.signum() + 1) as usize] +=
-            u64::from(excess.unsigned_abs() >= self.least_excess);
-        if excess.unsigned_abs() >= self.least_excess.max(self.least_kept_excess) {
-            self.keep(split);
+    fn offer(&mut self, given: Itemset, then: Itemset) {
+        let (both, size) = (self.current.count, self.current.ranks.len() as u64);
+        let figures = figures_of(self.lattice, given, then, both);
+        let (sign, excess) = (figures.excess().signum(), figures.excess().unsigned_abs());
+        self.by_sign[(sign + 1) as usize] += u64::from(excess >= self.least_excess);
+        if excess >= self.least_excess.max(self.least_kept_excess) {
+            let doubt = (u64::from(figures.exceptions()) << 32) / u64::from(figures.given);
+            self.keep(Split {
+                excess: Reverse(excess),
+                doubt_and_size: doubt << 8 | size,
+                given,
+                then,
+                both,
+            });
         }
     }
 
@@ -240,9 +259,8 @@ impl<'a> Splitter<'a> {
         let top = self.classic.top.map_or(most, |top| top.min(most));
         self.kept.push(split);
         if self.kept.len() > 2 * top + 1024 {
-            let (_, last, _) =
-                self.kept.select_nth_unstable_by_key(top, |split| split.order(self.lattice));
-            self.least_kept_excess = last.figures.excess().unsigned_abs();
+            let (_, last, _) = self.kept.select_nth_unstable(top);
+            self.least_kept_excess = last.excess.0;
             self.kept.truncate(top);
         }
         // One itemset can have millions of splits, and those past the limit are only counted.

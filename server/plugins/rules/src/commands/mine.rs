@@ -199,17 +199,13 @@ impl Miner<'_> {
         if arguments.itemsets {
             return self.itemsets(&classic);
         }
-        let report = match criteria.method {
-            Method::Calibrated => self.calibrated(sides)?,
-            Method::Classic => {
-                let (counts, rules) = classic
-                    .mine()
-                    .map_err(|stop| refusal(stop, &classic, |it| it.mine().is_ok()))?;
-                notes::print(notes::on_classic(counts).filter(|_| !arguments.count));
-                Report { counts, rules, criteria, trial: None }
-            }
-        };
-        report.text(arguments, schema, observations)
+        if criteria.method == Method::Calibrated {
+            return self.calibrated(sides);
+        }
+        let (counts, tests) =
+            classic.mine().map_err(|stop| refusal(stop, &classic, |it| it.mine().is_ok()))?;
+        notes::print(notes::on_classic(counts).filter(|_| !arguments.count));
+        Report { counts, criteria, trial: None }.text(tests.iter(), arguments, schema, observations)
     }
 
     fn itemsets(&self, classic: &Classic<'_>) -> anyhow::Result<String> {
@@ -227,7 +223,7 @@ impl Miner<'_> {
         })
     }
 
-    fn calibrated(&self, sides: &Sides) -> anyhow::Result<Report> {
+    fn calibrated(&self, sides: &Sides) -> anyhow::Result<String> {
         let Self { arguments, criteria, observations, .. } = *self;
         let calibrated = Calibrated {
             observations,
@@ -257,7 +253,12 @@ impl Miner<'_> {
             negative,
         };
         let criteria = Criteria { threshold: Some(calibration.threshold), ..criteria };
-        Ok(Report { counts, rules: calibration.rules, criteria, trial: Some(calibration.trial) })
+        Report { counts, criteria, trial: Some(calibration.trial) }.text(
+            calibration.rules.into_iter(),
+            arguments,
+            self.schema,
+            observations,
+        )
     }
 }
 

@@ -1,8 +1,7 @@
 //! What `tacit rules mine` prints.
 
 use std::borrow::Cow;
-use std::fmt::Write;
-use std::io::{self, BufWriter};
+use std::io;
 use std::path::Path;
 
 use anyhow::{Context, ensure};
@@ -24,7 +23,6 @@ use crate::syntax::print;
 
 pub(super) struct Report {
     pub counts: Counts,
-    pub rules: Vec<Mined>,
     pub criteria: Criteria,
     pub trial: Option<Trial>,
 }
@@ -45,15 +43,18 @@ struct RuleJson<'a> {
 
 impl Report {
     pub(super) fn text(
-        mut self,
+        &self,
+        mined: impl ExactSizeIterator<Item = Mined>,
         arguments: &Arguments,
         schema: &Schema,
         observations: &Observations,
     ) -> anyhow::Result<String> {
-        for Mined { expectation, .. } in &mut self.rules {
-            expectation.rule.given.sort_unstable();
-            expectation.rule.then.sort_unstable();
-        }
+        let ranks = alphabetical_ranks(observations);
+        let mined = mined.map(|mut mined| {
+            mined.expectation.rule.given.sort_unstable_by_key(|&item| ranks[item as usize]);
+            mined.expectation.rule.then.sort_unstable_by_key(|&item| ranks[item as usize]);
+            mined
+        });
         let Counts { itemsets, rules, positive, negative } = self.counts;
         match (arguments.count, arguments.format) {
             (true, Format::Json) => Ok(serde_json::to_string(&self.counts)? + "\n"),
@@ -62,14 +63,19 @@ impl Report {
                     (count(itemsets as usize, "itemset"), count(rules as usize, "rule"));
                 Ok(format!("{itemsets}, {rules}: {positive} positive, {negative} negative\n"))
             }
-            (false, Format::Json) => self.json(&settled(schema, observations), observations),
+            (false, Format::Json) => self.json(mined, &settled(schema, observations), observations),
             (false, Format::Text) => {
-                self.file(arguments, &settled(schema, observations), observations)
+                self.file(mined, arguments, &settled(schema, observations), observations)
             }
         }
     }
 
-    fn json(&self, schema: &Schema, observations: &Observations) -> anyhow::Result<String> {
+    fn json(
+        &self,
+        mined: impl Iterator<Item = Mined>,
+        schema: &Schema,
+        observations: &Observations,
+    ) -> anyhow::Result<String> {
         #[derive(Serialize)]
         struct Whole<'a> {
             #[serde(flatten)]
@@ -88,7 +94,7 @@ impl Report {
         });
         let names =
             |items: &[Item]| items.iter().map(|&item| observations.items.get(item)).collect();
-        let rule = |Mined { expectation, figures, .. }: &Mined| {
+        let rule = |Mined { expectation, figures, .. }: Mined| {
             let (rule, stated) =
                 (&expectation.rule, figures.as_stated(expectation.rule.is_negative));
             RuleJson {
@@ -103,12 +109,12 @@ impl Report {
                 leverage: stated.leverage(),
             }
         };
-        Ok(serde_json::to_string(&Whole { summary, rules: self.rules.iter().map(rule).collect() })?
-            + "\n")
+        Ok(serde_json::to_string(&Whole { summary, rules: mined.map(rule).collect() })? + "\n")
     }
 
     fn file(
         &self,
+        mined: impl ExactSizeIterator<Item = Mined>,
         arguments: &Arguments,
         schema: &Schema,
         observations: &Observations,
@@ -127,21 +133,36 @@ impl Report {
             .map(|path| seen_from(path, arguments.output.as_deref()))
             .collect::<Result<_, _>>()?;
         text += &print::block(&title(&arguments.data[0]), &paths, schema, &self.criteria);
-        text.extend((!self.rules.is_empty()).then_some('\n'));
+        let rules = mined.len();
+        text.extend((rules > 0).then_some('\n'));
+        text.reserve(100 * rules);
 
         let spellings = spellings(observations);
-        for Mined { expectation, figures, .. } in &self.rules {
-            print::write_expectation(&mut text, expectation, |&item| &spellings[item as usize]);
+        for Mined { expectation, figures, .. } in mined {
+            print::write_expectation(&mut text, &expectation, |&item| &spellings[item as usize]);
             let stated = figures.as_stated(expectation.rule.is_negative);
-            _ = writeln!(text, "  # {} of {}", stated.both, stated.given);
+            text.extend([
+                "  # ",
+                itoa::Buffer::new().format(stated.both),
+                " of ",
+                itoa::Buffer::new().format(stated.given),
+                "\n",
+            ]);
             ensure!(
                 Buffer::fits(text.len()),
-                "these {} rules would be over the limit of 64 MiB for a rules file; `--top N` keeps the best",
-                self.rules.len()
+                "these {rules} rules would be over the limit of 64 MiB for a rules file; `--top N` keeps the best"
             );
         }
         Ok(text)
     }
+}
+
+fn alphabetical_ranks(observations: &Observations) -> Vec<u32> {
+    let mut items = Vec::from_iter(0..observations.items.len() as Item);
+    items.sort_unstable_by_key(|&item| observations.items.get(item));
+    let mut ranks = vec![0; items.len()];
+    (0..).zip(items).for_each(|(rank, item)| ranks[item as usize] = rank);
+    ranks
 }
 
 fn spellings(observations: &Observations) -> Vec<Cow<'_, str>> {
@@ -196,27 +217,36 @@ pub(super) fn itemsets(
             observations.items.iter().map(|item| json!(item).to_string().into()).collect()
         }
     };
-    let (mut line, mut opening) = (String::new(), "");
-    stream(BufWriter::with_capacity(1 << 16, io::stdout().lock()), |out| {
-        let [start, end] =
-            if format == Format::Json { ["{\"itemsets\":[", "]}\n"] } else { [""; 2] };
-        out.write_all(start.as_bytes())?;
+    let [start, opening, comma, middle, closing, between, end] = match format {
+        Format::Text => ["", "{", ", ", "} ", "\n", "", ""],
+        Format::Json => ["{\"itemsets\":[", "{\"items\":[", ",", "],\"count\":", "}", ",", "]}\n"],
+    };
+    // An itemset is an earlier one with one item more, and so is its text. Often its count is the same.
+    let later = Vec::from_iter(spellings.iter().map(|spelling| format!("{comma}{spelling}")));
+    let mut line = format!("{between}{opening}").into_bytes();
+    let (mut lengths, mut ending, mut ending_count) = (vec![line.len()], Vec::new(), 0);
+    let (mut text, mut skipped) = (start.as_bytes().to_vec(), between.len());
+    stream(io::stdout().lock(), |out| {
         itemsets.try_for_each(|items, count| {
-            line.clear();
-            if format == Format::Json {
-                let items =
-                    Vec::from_iter(items.iter().map(|&item| &*spellings[item as usize])).join(",");
-                _ = write!(
-                    line,
-                    "{}{{\"items\":[{items}],\"count\":{count}}}",
-                    std::mem::replace(&mut opening, ",")
-                );
-            } else {
-                print::write_items(&mut line, items, |&item| &spellings[item as usize]);
-                _ = writeln!(line, " {count}");
+            lengths.truncate(items.len());
+            line.truncate(lengths[items.len() - 1]);
+            let last = later[items[items.len() - 1] as usize].as_bytes();
+            line.extend_from_slice(&last[if items.len() == 1 { comma.len() } else { 0 }..]);
+            lengths.push(line.len());
+            if std::mem::replace(&mut ending_count, count) != count {
+                ending.clear();
+                [middle, itoa::Buffer::new().format(count), closing]
+                    .iter()
+                    .for_each(|part| ending.extend(part.as_bytes()));
             }
-            out.write_all(line.as_bytes())
+            text.extend_from_slice(&line[std::mem::take(&mut skipped)..]);
+            text.extend_from_slice(&ending);
+            if text.len() > 1 << 16 {
+                out.write_all(&text)?;
+                text.clear();
+            }
+            io::Result::Ok(())
         })?;
-        out.write_all(end.as_bytes())
+        out.write_all(&[&text, end.as_bytes()].concat())
     })
 }

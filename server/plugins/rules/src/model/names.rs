@@ -2,55 +2,51 @@
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
-use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
+/// A text of up to so many bytes is its own key.
+const MAX_WHOLE: usize = 8;
+const VACANT: Entry = Entry { key: 0, length: u32::MAX, number: 0 };
+
 /// Numbers count from 0 in order of arrival. All texts share one buffer.
+///
+/// Finding the number of each cell is most of the time that reading takes, and for short cells this
+/// table does it several times as fast as a general one.
 #[derive(Clone, Debug, Default)]
 pub struct Names {
     text: String,
     ends: Vec<usize>,
-    table: HashTable<Entry>,
+    /// Open addressing. Its length is a power of two.
+    table: Vec<Entry>,
+    filled: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
 struct Entry {
-    key: Key,
+    key: u64,
+    length: u32,
     number: u32,
 }
 
-/// Enough of a text to tell short ones apart with no look at the buffer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Key {
-    ends: [u32; 2],
-    length: u32,
+#[inline(always)]
+fn key_of(bytes: &[u8]) -> u64 {
+    match (bytes.first_chunk(), bytes.last_chunk()) {
+        _ if bytes.len() > MAX_WHOLE => FxBuildHasher.hash_one(bytes),
+        (Some(first), Some(last)) => {
+            u64::from(u32::from_le_bytes(*first)) << 32 | u64::from(u32::from_le_bytes(*last))
+        }
+        _ if bytes.is_empty() => 0,
+        _ => [0, bytes.len() / 2, bytes.len() - 1]
+            .iter()
+            .fold(0, |key, &at| key << 8 | u64::from(bytes[at])),
+    }
 }
 
-impl Key {
-    const MAX_WHOLE: usize = 8;
-
-    #[inline]
-    fn of(bytes: &[u8]) -> Self {
-        let ends = match (bytes.first_chunk(), bytes.last_chunk()) {
-            _ if bytes.len() > Self::MAX_WHOLE => {
-                let hash = FxBuildHasher.hash_one(bytes);
-                [hash as u32, (hash >> 32) as u32]
-            }
-            (Some(first), Some(last)) => [u32::from_le_bytes(*first), u32::from_le_bytes(*last)],
-            _ if bytes.is_empty() => [0, 0],
-            _ => {
-                let (middle, last) = (bytes[bytes.len() / 2], bytes[bytes.len() - 1]);
-                [u32::from_le_bytes([bytes[0], middle, last, 0]), 0]
-            }
-        };
-        Self { ends, length: bytes.len() as u32 }
-    }
-
-    #[inline]
-    fn hashed(self) -> u64 {
-        FxBuildHasher
-            .hash_one((u64::from(self.ends[0]) << 32 | u64::from(self.ends[1]), self.length))
-    }
+/// Where a search for a key begins, before it is cut to the size of the table.
+#[inline(always)]
+fn home_of(key: u64) -> usize {
+    let product = u128::from(key) * 0x9e37_79b9_7f4a_7c15;
+    (((product >> 64) as u64 ^ product as u64).wrapping_mul(0xd6e8_feb8_6659_fd93) >> 32) as usize
 }
 
 impl Names {
@@ -72,23 +68,50 @@ impl Names {
         (0..self.len() as u32).map(|number| self.get(number))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, bytes: &[u8]) -> Option<u32> {
-        let key = Key::of(bytes);
-        let is_it = |entry: &Entry| {
-            entry.key == key
-                && (bytes.len() <= Key::MAX_WHOLE
+        let (key, mask) = (key_of(bytes), self.table.len().checked_sub(1)?);
+        let mut at = home_of(key);
+        loop {
+            let entry = self.table[at & mask];
+            if entry.key == key
+                && entry.length as usize == bytes.len()
+                && (bytes.len() <= MAX_WHOLE
                     || &self.text.as_bytes()[self.range(entry.number)] == bytes)
-        };
-        self.table.find(key.hashed(), is_it).map(|entry| entry.number)
+            {
+                return Some(entry.number);
+            }
+            if entry.length == VACANT.length {
+                return None;
+            }
+            at += 1;
+        }
     }
 
     pub fn number(&mut self, text: &str) -> u32 {
         self.find(text.as_bytes()).unwrap_or_else(|| {
-            let entry = Entry { key: Key::of(text.as_bytes()), number: self.append(text) };
-            self.table.insert_unique(entry.key.hashed(), entry, |entry| entry.key.hashed());
-            entry.number
+            self.filled += 1;
+            // A small table is kept nearly empty, so that the first look is nearly always right.
+            let wanted = (16 * self.filled).min(1 << 14).max(1 + self.filled + self.filled / 2);
+            if wanted > self.table.len() {
+                let old =
+                    std::mem::replace(&mut self.table, vec![VACANT; wanted.next_power_of_two()]);
+                old.into_iter()
+                    .filter(|entry| entry.length != VACANT.length)
+                    .for_each(|entry| self.enter(entry));
+            }
+            let number = self.append(text);
+            self.enter(Entry { key: key_of(text.as_bytes()), length: text.len() as u32, number });
+            number
         })
+    }
+
+    fn enter(&mut self, entry: Entry) {
+        let (mut at, mask) = (home_of(entry.key), self.table.len() - 1);
+        while self.table[at & mask].length != VACANT.length {
+            at += 1;
+        }
+        self.table[at & mask] = entry;
     }
 
     /// Gives a new number, which [`Names::find`] will not know.
@@ -99,7 +122,7 @@ impl Names {
     }
 
     pub fn bytes(&self) -> usize {
-        self.text.len() + 32 * self.len()
+        self.text.len() + size_of_val(&*self.ends) + size_of_val(&*self.table)
     }
 }
 

@@ -11,6 +11,15 @@ impl Rows {
     /// Offsets are 32 bits wide.
     pub const MAX_CELLS: usize = 1 << 30;
 
+    pub fn from_parts(cells: Vec<u32>, ends: Vec<u32>) -> Self {
+        Self { cells, ends }
+    }
+
+    pub fn into_parts(self) -> (Vec<u32>, Vec<u32>) {
+        (self.cells, self.ends)
+    }
+
+    #[inline]
     pub fn len(&self) -> usize {
         self.ends.len()
     }

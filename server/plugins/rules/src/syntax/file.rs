@@ -87,7 +87,10 @@ pub fn rules_file(db: &dyn Db, file: File) -> RulesFile {
         let error = DECLARATIONS.lower(piece, text, &mut |node, fragment| {
             Lowering { file, fragment, written: &mut written, said: &mut said }.declaration(node);
         });
-        if error.is_some() && written.block.is_none() && text[piece.span().range()].starts_with("observations") {
+        if error.is_some()
+            && written.block.is_none()
+            && text[piece.span().range()].starts_with("observations")
+        {
             salvage_block(file, text, piece.span(), &mut written, &mut said);
         }
         written.diagnostics.extend(error.map(|error| error.diagnostic(file)));
@@ -96,13 +99,24 @@ pub fn rules_file(db: &dyn Db, file: File) -> RulesFile {
 }
 
 /// Keeps the sound lines of a block that is being typed in, so that its data stays at hand.
-fn salvage_block(file: File, text: &str, span: Span, written: &mut RulesFile, said: &mut FxHashMap<String, Span>) {
-    let brace = code_characters(&text[span.range()], RULES.comment_markers).find(|(_, it)| *it == '{');
+fn salvage_block(
+    file: File,
+    text: &str,
+    span: Span,
+    written: &mut RulesFile,
+    said: &mut FxHashMap<String, Span>,
+) {
+    let brace =
+        code_characters(&text[span.range()], RULES.comment_markers).find(|(_, it)| *it == '{');
     let Some(mut start) = brace.map(|(at, _)| span.start() + at + 1) else { return };
     let mut mentions = Vec::new();
     let mut lower = |node: Node<'_>, fragment: Fragment<'_>| {
         let mut lowering = Lowering { file, fragment, written, said };
-        if node.kind() == "observations" { lowering.observations(node) } else { lowering.setting(node, &mut mentions) }
+        if node.kind() == "observations" {
+            lowering.observations(node)
+        } else {
+            lowering.setting(node, &mut mentions)
+        }
     };
     DECLARATIONS.reparse(text, Span::new(span.start(), start - 1), &mut lower);
     for line in text[start..span.end()].split_inclusive('\n').take(MAX_SALVAGED_LINES) {
@@ -220,7 +234,9 @@ impl Lowering<'_> {
             span,
             paths: Vec::new(),
             mentions: Vec::new(),
-            body: None, is_whole: true };
+            body: None,
+            is_whole: true,
+        };
         for part in parts {
             if part.kind() == "sources" {
                 block.paths.extend(named_children(part).map(|path| self.named(path)));

@@ -33,14 +33,12 @@ pub fn word(value: impl ValueEnum) -> String {
 }
 
 /// `spell` gives the text of an item, as [`item`] does.
-pub fn write_items<'a, I, T: AsRef<str>>(
-    out: &mut String,
-    items: &'a [I],
-    spell: impl Fn(&'a I) -> T,
-) {
+fn write_items<'a, I, T: AsRef<str>>(out: &mut String, items: &'a [I], spell: impl Fn(&'a I) -> T) {
     out.push('{');
     for (index, item) in items.iter().enumerate() {
-        out.push_str(if index == 0 { "" } else { ", " });
+        if index > 0 {
+            out.push_str(", ");
+        }
         out.push_str(spell(item).as_ref());
     }
     out.push('}');

@@ -26,6 +26,8 @@ const STRIDE: usize = 32;
 pub struct Search<'a> {
     /// In random order, so that a rule that does not hold fails early.
     pub rows: &'a Rows,
+    /// Weights are for so many times the rows.
+    pub scale: f64,
     pub sides: &'a Sides,
     pub groups: &'a Groups,
     pub thresholds: Thresholds,
@@ -34,6 +36,8 @@ pub struct Search<'a> {
 
 pub struct Found {
     pub rules: Vec<Mined>,
+    /// How many there were at first.
+    pub count: usize,
     pub left_sides: usize,
     pub max_given: usize,
 }
@@ -85,7 +89,7 @@ impl Search<'_> {
                 if rules.len() > MAX_RULES && size > 1 {
                     rules.truncate(count);
                     max_given = size - 1;
-                    return Ok(Found { rules, left_sides: lattice.len(), max_given });
+                    return Ok(Found { rules, count, left_sides: lattice.len(), max_given });
                 }
             }
             left_sides
@@ -93,7 +97,7 @@ impl Search<'_> {
                 .zip(newly_settled)
                 .for_each(|(given, drawn)| settled[given.index()] = drawn);
         }
-        Ok(Found { rules, left_sides: lattice.len(), max_given })
+        Ok(Found { count: rules.len(), rules, left_sides: lattice.len(), max_given })
     }
 
     /// With their greatest size, which is lowered until there are few enough.
@@ -166,7 +170,7 @@ impl Level<'_> {
                     settled.insert(2 * other + 1);
                 }
                 let rule = Rule { given: given.clone(), then: vec![item], is_negative };
-                let weight = Some(weight(figures.as_stated(is_negative)));
+                let weight = Some(weight(figures.as_stated(is_negative), self.search.scale));
                 rules.push(Mined {
                     expectation: Expectation { rule, weight },
                     figures,
@@ -190,8 +194,11 @@ fn is_significant(figures: Figures, is_negative: bool) -> bool {
 }
 
 /// The surprise at an exception, whose rate is smoothed by Laplace's rule.
-fn weight(stated: Figures) -> Score {
-    Score::to_nearest_tenth((f64::from(stated.given + 2) / f64::from(stated.exceptions() + 1)).ln())
+fn weight(stated: Figures, scale: f64) -> Score {
+    Score::to_nearest_tenth(
+        ((scale * f64::from(stated.given) + 2.0) / (scale * f64::from(stated.exceptions()) + 1.0))
+            .ln(),
+    )
 }
 
 counting_bits! {

@@ -15,7 +15,8 @@ impl Itemset {
 }
 
 pub struct Lattice {
-    itemsets: Itemsets,
+    nodes: Vec<Node>,
+    by_rank: Vec<Item>,
     /// Where each itemset's `subsets` start, and where one more's would.
     starts: Vec<usize>,
     subsets: Vec<Itemset>,
@@ -33,24 +34,44 @@ impl Itemsets {
         &self,
         mut visit: impl FnMut(&[Item], u32) -> Result<(), E>,
     ) -> Result<(), E> {
-        let (mut open, mut items) = (vec![self.nodes[0].child_range()], Vec::new());
-        while let Some(siblings) = open.last_mut() {
-            let Some(node) = siblings.next_back().map(|index| self.nodes[index]) else {
-                open.pop();
-                items.pop();
-                continue;
-            };
-            items.push(self.by_rank[node.rank as usize]);
-            visit(&items, node.count)?;
-            open.push(node.child_range());
+        let (mut open, mut items) = (Vec::new(), Vec::new());
+        for nodes in self.branches.iter().rev() {
+            open.push(0..1);
+            while let Some(siblings) = open.last_mut() {
+                let Some(node) = siblings.next_back().map(|index| nodes[index]) else {
+                    open.pop();
+                    items.pop();
+                    continue;
+                };
+                items.push(self.by_rank[node.rank as usize]);
+                visit(&items, node.count)?;
+                open.push(node.child_range());
+            }
         }
         Ok(())
+    }
+
+    /// One tree in which no node is shared. Its first is the empty set, and the next are the items.
+    fn unfold(branches: Vec<Vec<Node>>, rows: u32, count: u64) -> Vec<Node> {
+        let mut nodes = Vec::with_capacity(count as usize + 1);
+        nodes.push(Node { rank: 0, count: rows, first_child: 1, children: branches.len() as u32 });
+        nodes.extend(branches.iter().map(|branch| branch[0]));
+        for (top, branch) in (1..).zip(branches) {
+            let (mut index, mut next) = (top, nodes.len());
+            while index < nodes.len() {
+                let children = &branch[nodes[index].child_range()];
+                nodes[index].first_child = nodes.len() as u32;
+                nodes.extend_from_slice(children);
+                (index, next) = (next, next + 1);
+            }
+        }
+        nodes
     }
 }
 
 impl Lattice {
-    pub fn new(itemsets: Itemsets) -> Self {
-        let nodes = &itemsets.nodes;
+    pub fn new(Itemsets { count, rows, branches, by_rank }: Itemsets) -> Self {
+        let nodes = Itemsets::unfold(branches, rows, count);
         // A parent comes before its children.
         let mut starts = vec![0; nodes.len() + 1];
         for (index, node) in nodes.iter().enumerate() {
@@ -77,12 +98,12 @@ impl Lattice {
             node.child_range()
                 .for_each(|child| subsets[starts[child] + size] = Itemset(index as u32));
         }
-        Self { itemsets, starts, subsets }
+        Self { nodes, by_rank, starts, subsets }
     }
 
     /// Without the empty one.
     pub fn len(&self) -> usize {
-        self.itemsets.len()
+        self.nodes.len() - 1
     }
 
     /// `index` is below [`Lattice::len`].
@@ -92,7 +113,7 @@ impl Lattice {
 
     #[inline]
     pub fn count(&self, itemset: Itemset) -> u32 {
-        self.itemsets.nodes[itemset.index()].count
+        self.nodes[itemset.index()].count
     }
 
     /// The itemset without its first item, without its second, and so on, in order of rank.
@@ -107,22 +128,24 @@ impl Lattice {
         if itemset == Itemset::EMPTY {
             return Itemset(1 + rank);
         }
-        let node = self.itemsets.nodes[itemset.index()];
-        let children = &self.itemsets.nodes[node.child_range()];
+        let node = self.nodes[itemset.index()];
+        let children = &self.nodes[node.child_range()];
         Itemset(node.first_child + children.partition_point(|child| child.rank < rank) as u32)
     }
 
     /// The last first.
     pub fn ranks(&self, itemset: Itemset) -> impl Iterator<Item = u32> {
         let chain = std::iter::successors(Some(itemset), |&it| self.subsets(it).last().copied());
-        chain.take_while(|&it| it != Itemset::EMPTY).map(|it| self.itemsets.nodes[it.index()].rank)
+        chain.take_while(|&it| it != Itemset::EMPTY).map(|it| self.nodes[it.index()].rank)
     }
 
     pub fn by_rank(&self) -> &[Item] {
-        &self.itemsets.by_rank
+        &self.by_rank
     }
 
     pub fn items(&self, itemset: Itemset) -> Vec<Item> {
-        self.ranks(itemset).map(|rank| self.by_rank()[rank as usize]).collect()
+        let mut items = Vec::with_capacity(self.subsets(itemset).len());
+        items.extend(self.ranks(itemset).map(|rank| self.by_rank()[rank as usize]));
+        items
     }
 }

@@ -5,18 +5,23 @@
 
 mod class;
 mod lattice;
+mod lists;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 pub use lattice::{Itemset, Lattice};
 use rayon::prelude::*;
 
-use self::class::{Class, Purpose, Tally};
+use self::class::{Certain, Class};
+use self::lists::Scratch;
 use super::{IsWanted, Stop};
 use crate::model::{Item, Rows};
 
 /// How many itemsets a task finds between two looks at the others.
 const POLL_INTERVAL: u64 = 1 << 10;
+/// A search that is over sooner starts no threads.
+const WORTH_THREADS: Duration = Duration::from_millis(3);
 /// A sample has about this many rows.
 const SAMPLE_ROWS: usize = 8192;
 
@@ -40,17 +45,14 @@ struct Node {
     children: u32,
 }
 
+/// A tree whose branches may share nodes.
 pub struct Itemsets {
-    /// The first is the empty set.
-    nodes: Vec<Node>,
+    count: u64,
+    rows: u32,
+    /// For each rank. The first node of each is that item alone.
+    branches: Vec<Vec<Node>>,
     /// The frequent items, rarest first.
     by_rank: Vec<Item>,
-}
-
-impl Itemsets {
-    pub fn len(&self) -> usize {
-        self.nodes.len() - 1
-    }
 }
 
 /// Some of the rows, if there are so many that a trial on those saves time.
@@ -62,12 +64,11 @@ pub fn sample(rows: &Rows) -> Option<Rows> {
 
 impl Request<'_> {
     pub fn count(&self) -> Result<u64, Stop> {
-        let purpose = if self.max_size.is_none() { Purpose::Count } else { Purpose::Walk };
-        self.search(purpose).map(|(count, _)| count)
+        self.search(Certain::Counted, false).map(|itemsets| itemsets.count)
     }
 
     pub fn list(&self) -> Result<Itemsets, Stop> {
-        self.search(Purpose::List).map(|(_, itemsets)| itemsets)
+        self.search(Certain::Shared, true)
     }
 
     /// Reaching the limit takes long on many rows. What is five deviations above the support in a
@@ -80,40 +81,44 @@ impl Request<'_> {
         Request { rows, least_count, ..*self }.count().map(drop)
     }
 
-    fn search(&self, purpose: Purpose) -> Result<(u64, Itemsets), Stop> {
+    fn search(&self, certain: Certain, keeps_nodes: bool) -> Result<Itemsets, Stop> {
         self.try_on_sample()?;
-        let (root, by_rank) = Class::root(self, purpose);
-        let (found, weight) = (AtomicU64::new(0), doubled(1, root.certain));
+        let certain = if self.max_size.is_some() { Certain::Searched } else { certain };
+        let (root, by_rank) = Class::root(self, certain);
+        let (found, weight) = (AtomicU64::new(0), doubled(1, root.left_out));
         let new_search = || Search {
             request: self,
-            purpose,
+            certain,
+            keeps_nodes,
             found: &found,
-            unreported: 0,
+            total: 0,
+            reported: 0,
             visits: 0,
             nodes: Vec::new(),
-            tally: Tally::new(by_rank.len()),
+            scratch: Scratch::new(by_rank.len()),
             spare: Vec::new(),
         };
-        new_search().report(weight - 1)?;
-        let branches =
-            (0..root.members.len()).into_par_iter().map_init(new_search, |search, index| {
-                let children = search.branch(&root, index, 1, weight)?;
-                search.report(0)?;
-                Ok((children, std::mem::take(&mut search.nodes)))
-            });
-        let branches: Vec<_> = branches.collect::<Result<_, Stop>>()?;
+        let grow = |search: &mut Search<'_>, index: usize| {
+            search.nodes.extend([root.members[index].node()]);
+            let children = search.branch(&root, index, 1, weight)?;
+            search.nodes[0] = Node { first_child: 1, children, ..search.nodes[0] };
+            search.report().map(|()| std::mem::take(&mut search.nodes))
+        };
 
-        let (rows, children) = (self.rows.len() as u32, root.members.len() as u32);
-        let mut nodes = vec![Node { rank: 0, count: rows, first_child: 1, children }];
-        nodes.extend(root.nodes());
-        nodes.reserve_exact(branches.iter().map(|(_, below)| below.len()).sum());
-        for (index, (children, below)) in branches.into_iter().enumerate() {
-            let start = nodes.len() as u32;
-            nodes[1 + index] = Node { first_child: start, children, ..nodes[1 + index] };
-            nodes
-                .extend(below.iter().map(|it| Node { first_child: start + it.first_child, ..*it }));
+        let mut search = Search { total: weight - 1, ..new_search() };
+        search.report()?;
+        // The last branches are the smallest.
+        let (mut left, mut last, start) = (root.members.len(), Vec::new(), Instant::now());
+        while left > 0 && start.elapsed() < WORTH_THREADS {
+            left -= 1;
+            last.push(grow(&mut search, left)?);
         }
-        Ok((found.into_inner(), Itemsets { nodes, by_rank }))
+        let mut branches = match left {
+            0 => Vec::new(),
+            _ => (0..left).into_par_iter().map_init(new_search, grow).collect::<Result<_, _>>()?,
+        };
+        branches.extend(last.into_iter().rev());
+        Ok(Itemsets { count: found.load(Relaxed), rows: self.rows.len() as u32, branches, by_rank })
     }
 }
 
@@ -124,19 +129,22 @@ fn doubled(number: u64, times: u32) -> u64 {
 /// One thread's part of a search.
 struct Search<'a> {
     request: &'a Request<'a>,
-    purpose: Purpose,
+    certain: Certain,
+    keeps_nodes: bool,
+    /// By all threads.
     found: &'a AtomicU64,
-    unreported: u64,
+    total: u64,
+    reported: u64,
     visits: u64,
     nodes: Vec<Node>,
-    tally: Tally,
-    /// Buffers to use again.
-    spare: Vec<Class>,
+    scratch: Scratch,
+    /// For each size, buffers to use again.
+    spare: Vec<Option<Box<Class>>>,
 }
 
 impl Search<'_> {
     /// Visits an itemset of some size, and all that extend it. It stands for `weight` itemsets, one
-    /// for each choice among the certain items above it. Gives the number of its children.
+    /// for each choice among the items that were left out above it. Gives the number of its children.
     fn branch(
         &mut self,
         parent: &Class,
@@ -151,35 +159,41 @@ impl Search<'_> {
         if index + 1 == parent.members.len() || self.request.max_size == Some(size) {
             return self.note(weight).map(|()| 0);
         }
-        let mut class = self.spare.pop().unwrap_or_default();
-        class.narrow(parent, index, self.request.least_count, self.purpose, &mut self.tally);
-        let (weight, first) = (doubled(weight, class.certain), self.nodes.len());
+        self.spare.resize_with(self.spare.len().max(size + 1), || None);
+        let mut class = self.spare[size].take().unwrap_or_default();
+        class.narrow(parent, index, self.request.least_count, self.certain, &mut self.scratch);
+        let (weight, first, children) =
+            (doubled(weight, class.left_out), self.nodes.len(), class.members.len());
         self.note(weight)?;
-        if self.purpose == Purpose::List {
-            self.nodes.extend(class.nodes());
+        if self.keeps_nodes {
+            self.nodes.extend(class.members.iter().map(|member| member.node()));
         }
-        for index in 0..class.members.len() {
-            let first_child = self.nodes.len() as u32;
-            let children = self.branch(&class, index, size + 1, weight)?;
+        let before = self.total;
+        for index in (0..children).rev() {
+            let (first_child, children) = if class.shares(index, self.certain) {
+                self.note((self.total - before).saturating_add(1))?;
+                (first + index + 1, (children - index - 1) as u32)
+            } else {
+                (self.nodes.len(), self.branch(&class, index, size + 1, weight)?)
+            };
             if let Some(node) = self.nodes.get_mut(first + index) {
-                (node.first_child, node.children) = (first_child, children);
+                (node.first_child, node.children) = (first_child as u32, children);
             }
         }
-        let children = class.members.len() as u32;
-        self.spare.push(class);
-        Ok(children)
+        self.spare[size] = Some(class);
+        Ok(children as u32)
     }
 
     #[inline]
     fn note(&mut self, itemsets: u64) -> Result<(), Stop> {
-        self.unreported = self.unreported.saturating_add(itemsets);
+        self.total = self.total.saturating_add(itemsets);
         self.visits += 1;
-        if self.visits.is_multiple_of(POLL_INTERVAL) { self.report(0) } else { Ok(()) }
+        if self.visits.is_multiple_of(POLL_INTERVAL) { self.report() } else { Ok(()) }
     }
 
     #[cold]
-    fn report(&mut self, more: u64) -> Result<(), Stop> {
-        let new = std::mem::take(&mut self.unreported).saturating_add(more);
+    fn report(&mut self) -> Result<(), Stop> {
+        let new = self.total - std::mem::replace(&mut self.reported, self.total);
         let before = self.found.update(Relaxed, Relaxed, |found| found.saturating_add(new));
         if before.saturating_add(new) > self.request.max_itemsets {
             return Err(Stop::TooManyItemsets(self.request.max_itemsets));

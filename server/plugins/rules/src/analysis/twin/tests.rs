@@ -24,7 +24,11 @@ fn random_rows(random: &mut Rng, count: usize) -> Vec<Set> {
     let mut row = || {
         (0..ITEMS).fold(0, |row: Set, item| {
             let follows = leaders[item] < item && random.u8(..50) > 0;
-            row | if follows { row >> leaders[item] & 1 } else { Set::from(random.f64() < chances[item]) } << item
+            row | if follows {
+                row >> leaders[item] & 1
+            } else {
+                Set::from(random.f64() < chances[item])
+            } << item
         })
     };
     (0..count).map(|_| row()).collect()
@@ -75,19 +79,42 @@ fn listed(request: Request<'_>) -> BTreeMap<Vec<Item>, u32> {
 
 fn check_classic(sets: &[Set], classic: Classic<'_>, ratios: [Ratio; 3]) -> Counts {
     let (sides, max_size) = (classic.sides, classic.max_size.unwrap_or(ITEMS));
-    let frequent = itemsets(sets, chosen(&sides.is_input) | chosen(&sides.is_output), ratios[0], max_size);
-    assert_eq!(classic.with_request(listed), frequent.iter().map(|&(set, count)| (items(set), count)).collect());
+    let frequent =
+        itemsets(sets, chosen(&sides.is_input) | chosen(&sides.is_output), ratios[0], max_size);
+    assert_eq!(
+        classic.with_request(listed),
+        frequent.iter().map(|&(set, count)| (items(set), count)).collect()
+    );
 
-    let (expected, (counts, mined)) = (classic_rules(sets, sides, ratios, max_size), classic.mine().unwrap());
-    let [negative, positive] = [-1, 1].map(|sign| expected.iter().filter(|it| it.2 == sign).count() as u64);
-    assert_eq!(counts, Counts { itemsets: frequent.len() as u64, rules: expected.len() as u64, positive, negative });
-    let tests = BTreeSet::from_iter(expected.into_iter().filter(|it| it.2 != 0).map(|it| (it.0, it.1)));
+    let (expected, (counts, mined)) =
+        (classic_rules(sets, sides, ratios, max_size), classic.mine().unwrap());
+    let mined = Vec::from_iter(mined.iter());
+    let [negative, positive] =
+        [-1, 1].map(|sign| expected.iter().filter(|it| it.2 == sign).count() as u64);
+    assert_eq!(
+        counts,
+        Counts {
+            itemsets: frequent.len() as u64,
+            rules: expected.len() as u64,
+            positive,
+            negative
+        }
+    );
+    let tests =
+        BTreeSet::from_iter(expected.into_iter().filter(|it| it.2 != 0).map(|it| (it.0, it.1)));
     assert_eq!(mined.len(), tests.len());
-    assert_eq!(BTreeSet::from_iter(mined.iter().map(|it| (it.expectation.rule.map(|&item| item), it.figures))), tests);
+    assert_eq!(
+        BTreeSet::from_iter(
+            mined.iter().map(|it| (it.expectation.rule.map(|&item| item), it.figures))
+        ),
+        tests
+    );
     assert!(mined.is_sorted_by_key(|it| -it.figures.excess().abs()));
 
     let (_, best) = Classic { top: Some(3), ..classic }.mine().unwrap();
-    assert!(best.iter().map(|it| &it.expectation).eq(mined.iter().take(3).map(|it| &it.expectation)));
+    assert!(
+        best.iter().map(|it| it.expectation).eq(mined.into_iter().take(3).map(|it| it.expectation))
+    );
     counts
 }
 
@@ -102,7 +129,8 @@ fn a_rule_just_on_each_threshold_is_kept() {
     let (rows, sides) = (as_rows(&sets, &mut Rng::with_seed(1)), all_sides(3));
     let mine = |millionths: [i128; 3]| {
         let ratios = millionths.map(|it| (it, 1_000_000));
-        let Counts { itemsets, rules, positive, .. } = check_classic(&sets, classic(&rows, &sides, ratios), ratios);
+        let Counts { itemsets, rules, positive, .. } =
+            check_classic(&sets, classic(&rows, &sides, ratios), ratios);
         [itemsets, rules, positive]
     };
     assert_eq!(mine([280_000, 700_000, 120_000]), [7, 6, 6]);
@@ -155,7 +183,7 @@ proptest! {
         ["a=x", "a=y", "a=z", "b=x", "b=y", "c", "d", "e"].iter().for_each(|name| _ = observations.items.number(name));
         let (sides, groups) = (&random_sides(random, ITEMS), &Groups::of(&observations));
         let ratios = [(random.i128(0..=2), 10), ([80, 95, 99, 100][random.usize(..4)], 100), (0, 1)];
-        let search = Search { rows: &observations.rows, sides, groups, thresholds: thresholds(ratios), is_wanted: &|| true };
+        let search = Search { rows: &observations.rows, scale: 1.0, sides, groups, thresholds: thresholds(ratios), is_wanted: &|| true };
         let found = search.rules(3).unwrap().rules;
         let expected = calibrated_rules(&sets, sides, &columns, [ratios[0], ratios[1]]);
         prop_assert_eq!(found.len(), expected.len());
