@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import type { Position } from "vscode-languageclient";
 
 import { registerExplanations } from "./explanations";
 import { detectZ120 } from "./languages";
@@ -20,8 +21,8 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   const own = (server = new Server(context));
   const suggestions = new Suggestions(own);
   const preview = new Preview(context, own);
-  const commands: Record<string, () => unknown> = {
-    "tacit.showPicture": () => preview.show(),
+  const commands: Record<string, (uri?: unknown, at?: Position) => unknown> = {
+    "tacit.showPicture": (_uri?: unknown, at?: Position) => preview.show(at),
     "tacit.showSuggestions": () => vscode.commands.executeCommand("tacit.suggestions.focus"),
     "tacit.restartServer": () => own.restart(),
     "tacit.showLog": () => own.log.show(),

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 
 import * as vscode from "vscode";
+import type { Position } from "vscode-languageclient";
 
 import { isServed } from "./languages";
 import { Latest } from "./latest";
@@ -42,8 +43,11 @@ export class Preview implements vscode.Disposable {
     );
   }
 
-  show(): void {
-    this.follow(vscode.window.activeTextEditor, true);
+  /** The button above an editor passes something other than a position. */
+  show(at?: Partial<Position>): void {
+    const editor = vscode.window.activeTextEditor;
+    if (editor && at?.line !== undefined) editor.selection = new vscode.Selection(at.line, at.character ?? 0, at.line, at.character ?? 0);
+    this.follow(editor, true);
     if (this.panel) return this.panel.reveal(undefined, true);
     const column = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
     const panel = (this.panel = vscode.window.createWebviewPanel("tacit.preview", "Picture", column));

@@ -2,11 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use tacit_engine::Diagnostic;
+use serde_json::json;
 use tacit_engine::jobs::Jobs;
+use tacit_engine::{Diagnostic, picture};
 use tower_lsp_server::jsonrpc::{Error, Result};
 use tower_lsp_server::ls_types::*;
 
+use crate::capabilities::SHOW_PICTURE;
 use crate::documents::Document;
 use crate::to_proto::Converter;
 
@@ -64,6 +66,25 @@ impl ActionsQuestion {
                 .chain(&others)
                 .filter_map(|action| converter.action(action, None)),
         );
+        let is_on_finding =
+            diagnostics.iter().any(|it| it.location.file == file && it.location.span.touches(span));
+        if converter.features.shows_pictures
+            && is_on_finding
+            && picture::shows_finding(converter.db, file, span)
+        {
+            let title = "Show it as a diagram".to_owned();
+            let command = Command::new(
+                title.clone(),
+                SHOW_PICTURE.to_owned(),
+                Some(vec![json!(document.uri), json!(self.range.start)]),
+            );
+            actions.push(CodeAction {
+                title,
+                kind: Some(CodeActionKind::QUICKFIX),
+                command: Some(command),
+                ..Default::default()
+            });
+        }
         actions.retain(|action| action.kind.as_ref().is_some_and(|kind| self.wants(kind)));
 
         if own_jobs.is_pending() && self.wants(&CodeActionKind::REFACTOR) {

@@ -7,6 +7,8 @@ use tower_lsp_server::ls_types::*;
 pub(crate) const RUN_LENS: &str = "tacit.runLens";
 /// Takes a document's URI, and the subject and the statement of one of its suggestions.
 pub(crate) const INSERT: &str = "tacit.insert";
+/// The client's own, if it lists it. Takes a document's URI and a position.
+pub(crate) const SHOW_PICTURE: &str = "tacit.showPicture";
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ClientFeatures {
@@ -19,6 +21,7 @@ pub(crate) struct ClientFeatures {
     pub(crate) pulls_diagnostics: bool,
     pub(crate) refreshes_diagnostics: bool,
     pub(crate) shows_progress: bool,
+    pub(crate) shows_pictures: bool,
 }
 
 impl ClientFeatures {
@@ -49,6 +52,11 @@ impl ClientFeatures {
             refreshes_diagnostics: workspace
                 .and_then(|it| it.diagnostics.as_ref()?.refresh_support)
                 == Some(true),
+            shows_pictures: client
+                .experimental
+                .as_ref()
+                .and_then(|it| it["commands"].as_array())
+                .is_some_and(|all| all.contains(&SHOW_PICTURE.into())),
             shows_progress: client.window.as_ref().and_then(|window| window.work_done_progress)
                 == Some(true),
         }

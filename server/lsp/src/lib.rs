@@ -40,6 +40,7 @@ pub fn serve(plugins: &'static [&'static dyn Plugin]) -> std::io::Result<ExitCod
             Backend::new(plugins, client, output.clone(), was_shut_down.clone())
         })
         .custom_method("tacit/suggestions", Backend::suggestions)
+        .custom_method(features::picture::METHOD, Backend::picture)
         .finish();
         let [(incoming, to_server), (outgoing, from_server)] =
             [(); 2].map(|()| tokio::io::duplex(framing::PIPE_BYTES));

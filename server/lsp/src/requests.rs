@@ -25,11 +25,11 @@ enum Question {
     Actions(ActionsQuestion, Reply<CodeActionResponse>),
     Lenses(Reply<Vec<CodeLens>>),
     LensEdit(String, Reply<Option<WorkspaceEdit>>),
-    Plain(Box<Answerer>),
+    /// It is tried on each turn, adding the jobs that it waits for, until it says that it is done.
+    Patient(Box<Attempt>),
 }
 
-/// Returns whether it is done with. It gets no subject if the document is not open.
-type Answerer = dyn FnMut(Option<Subject<'_>>, &mut Jobs) -> bool + Send;
+type Attempt = dyn FnMut(Converter<'_>, &mut Jobs) -> bool + Send;
 
 /// When an answer that rests on unfinished jobs is sent.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,6 +53,7 @@ impl Request {
         Self { uri, question: Question::LensEdit(title, reply) }
     }
 
+    /// The answer is `None` if the document is not open.
     pub(crate) fn plain<T: Send + 'static>(
         uri: Uri,
         timing: Timing,
@@ -60,14 +61,16 @@ impl Request {
         reply: Reply<Option<T>>,
     ) -> Self {
         let (mut reply, mut first_version) = (Some(reply), None);
-        let answerer = move |subject: Option<Subject<'_>>, jobs: &mut Jobs| {
-            let version = subject.and_then(|it| it.converter.version(it.file));
+        Self::patient(uri.clone(), move |converter, jobs| {
+            let open = converter.documents.iter().find(|open| open.uri == uri);
+            let version = open.map(|document| document.version);
             let has_changed = *first_version.get_or_insert(version) != version;
             if reply.as_ref().map_or(has_changed, Reply::is_closed) {
                 return true;
             }
             let mut own_jobs = Jobs::default();
-            let answer = subject.and_then(|subject| answer(subject, &mut own_jobs));
+            let answer =
+                open.and_then(|it| answer(Subject { converter, file: it.file }, &mut own_jobs));
             jobs.extend(&own_jobs);
             if let Some(reply) =
                 reply.take_if(|_| timing == Timing::AtOnce || !own_jobs.is_pending())
@@ -75,18 +78,20 @@ impl Request {
                 reply.send(Ok(answer)).ok();
             }
             !own_jobs.is_pending()
-        };
-        Self { uri, question: Question::Plain(Box::new(answerer)) }
+        })
     }
 
     /// Returns whether that has dealt with it, with no need of diagnostics, lenses or jobs.
     pub(crate) fn try_alone(&mut self, converter: Converter<'_>) -> bool {
-        let Question::Plain(answerer) = &mut self.question else { return false };
-        let open = converter.documents.iter().find(|open| open.uri == self.uri);
-        answerer(
-            open.map(|document| Subject { converter, file: document.file }),
-            &mut Jobs::default(),
-        )
+        let Question::Patient(attempt) = &mut self.question else { return false };
+        attempt(converter, &mut Jobs::default())
+    }
+
+    pub(crate) fn patient(
+        uri: Uri,
+        attempt: impl FnMut(Converter<'_>, &mut Jobs) -> bool + Send + 'static,
+    ) -> Self {
+        Self { uri, question: Question::Patient(Box::new(attempt)) }
     }
 
     /// When it must be answered even if no job has finished.
@@ -102,7 +107,7 @@ impl Request {
             Question::Actions(_, reply) => reply.is_closed(),
             Question::Lenses(reply) => reply.is_closed(),
             Question::LensEdit(_, reply) => reply.is_closed(),
-            Question::Plain(_) => false,
+            Question::Patient(_) => false,
         }
     }
 
@@ -178,9 +183,9 @@ pub(crate) fn answer(
                     None => Some(Question::Actions(question, reply)),
                 }
             }
-            (Question::Plain(mut answerer), _) => {
-                let subject = open.map(|(document, _)| Subject { converter, file: document.file });
-                (!answerer(subject, jobs)).then_some(Question::Plain(answerer))
+
+            (Question::Patient(mut attempt), _) => {
+                (!attempt(converter, jobs)).then_some(Question::Patient(attempt))
             }
             (Question::Lenses(reply), Some(lenses)) => {
                 let convert = |lens| Some(converter.lens(open?.0, lens));

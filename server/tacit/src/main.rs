@@ -4,6 +4,7 @@ mod check;
 mod explain;
 mod format;
 mod output;
+mod render;
 mod reports;
 
 use std::process::ExitCode;
@@ -37,6 +38,8 @@ enum Command {
     },
     /// Print a script that completes Tacit's commands in a shell
     Completions { shell: clap_complete::Shell },
+    /// Draw a machine, a chart, a scenario or a counterexample, as SVG or as text
+    Render(render::Arguments),
     /// Run the language server on standard input and output
     Lsp {
         /// Accepted for clients that always pass it
@@ -87,6 +90,7 @@ fn run(matches: &ArgMatches) -> anyhow::Result<ExitCode> {
             output::print(std::io::stdout(), &String::from_utf8(script)?)
                 .map(|()| ExitCode::SUCCESS)
         }
+        Command::Render(arguments) => render::run(&arguments),
         Command::Lsp { stdio: _ } => Ok(tacit_lsp::serve(PLUGINS)?),
     }
 }

@@ -14,6 +14,7 @@ mod write;
 
 use tacit_engine::ide::Editing;
 use tacit_engine::jobs::Jobs;
+use tacit_engine::picture::Offer;
 use tacit_engine::{
     Action, BudgetSetting, Code, Db, File, Language, Lens, OptionSetting, Plugin, Region, Report,
     Source, Span,
@@ -61,6 +62,10 @@ impl Plugin for Charts {
 
     fn editing(&self) -> Option<&'static dyn Editing> {
         Some(&Self)
+    }
+
+    fn pictures<'db>(&self, db: &'db dyn Db, file: File, jobs: &mut Jobs) -> Vec<Offer<'db>> {
+        present::pictures(db, file, jobs)
     }
 
     fn dear_fixes(&self, db: &dyn Db, file: File, span: Span, jobs: &mut Jobs) -> Vec<Action> {

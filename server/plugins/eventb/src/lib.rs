@@ -6,6 +6,7 @@
 mod analysis;
 mod codes;
 mod commands;
+mod editing;
 mod java;
 mod model;
 mod present;
@@ -13,7 +14,9 @@ mod queries;
 mod syntax;
 
 use tacit_engine::command::Outcome;
+use tacit_engine::ide::Editing;
 use tacit_engine::jobs::Jobs;
+use tacit_engine::picture::Offer;
 use tacit_engine::{
     Action, BudgetSetting, Code, Db, File, Host, Language, Lens, Plugin, Region, Report, Source,
     Span,
@@ -71,6 +74,14 @@ impl Plugin for EventB {
         } else {
             present::machine_lenses(db, file, jobs)
         }
+    }
+
+    fn editing(&self) -> Option<&'static dyn Editing> {
+        Some(&Self)
+    }
+
+    fn pictures<'db>(&self, db: &'db dyn Db, file: File, jobs: &mut Jobs) -> Vec<Offer<'db>> {
+        present::pictures(db, file, jobs)
     }
 
     fn commands(&self) -> Vec<clap::Command> {

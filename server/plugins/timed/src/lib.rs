@@ -18,6 +18,7 @@ mod syntax;
 use tacit_engine::command::Outcome;
 use tacit_engine::ide::Editing;
 use tacit_engine::jobs::Jobs;
+use tacit_engine::picture::Offer;
 use tacit_engine::{
     Action, BudgetSetting, Code, Db, File, Host, Language, Lens, Plugin, Region, Report, Source,
     Span, Suggestions,
@@ -95,6 +96,10 @@ impl Plugin for Timed {
 
     fn editing(&self) -> Option<&'static dyn Editing> {
         Some(&Self)
+    }
+
+    fn pictures<'db>(&self, db: &'db dyn Db, file: File, jobs: &mut Jobs) -> Vec<Offer<'db>> {
+        present::pictures(db, file, jobs)
     }
 
     fn commands(&self) -> Vec<clap::Command> {
