@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicU64;
 use crate::delimited::split;
 use crate::row::RowWriter;
 use crate::window::Window;
-use crate::{Error, Halt, Row, Source};
+use crate::{Bookmark, Error, Halt, Row, Source};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Separator {
@@ -43,6 +43,16 @@ impl Baskets {
             Ok(Self { file: source.name().to_owned(), delimiter, window })
         };
         open().map_err(|halt| halt.in_file(source.name()))
+    }
+
+    /// Goes on from a place that an earlier reading of the same source reached.
+    pub fn skip_to(
+        &mut self,
+        bookmark: &Bookmark,
+        source: &Source,
+        consumed: Arc<AtomicU64>,
+    ) -> Result<(), Error> {
+        bookmark.window(source, consumed).map(|window| self.window = window)
     }
 
     /// Visits each line that has an item. Cells may be empty, and may be quoted as in CSV.

@@ -1,9 +1,11 @@
-//! Streaming readers of rows: CSV and its kin, JSON Lines, XES and OTLP JSON, gzipped or not.
+//! Streaming readers of rows: CSV and its kin, JSON Lines, XES, OTLP JSON and lists of items,
+//! gzipped or not.
 //!
 //! It knows files as people save them, and how numbers and dates are spelt in them. It does not
 //! know what a row means, and holds no more of a file than a few records.
 
 mod baskets;
+mod bookmark;
 mod clock;
 mod delimited;
 mod error;
@@ -18,6 +20,7 @@ mod window;
 mod xes;
 
 pub use baskets::{Baskets, Separator};
+pub use bookmark::Bookmark;
 pub use clock::{Clock, DateOrder, TimeError, moment_text};
 pub use error::{Error, Halt};
 pub use number::{Decimal, DecimalMark, nanoseconds_in, parse_duration};

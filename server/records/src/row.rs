@@ -69,6 +69,8 @@ pub(crate) struct Fields {
     pub(crate) cells: Vec<Vec<u8>>,
     /// Whether every name that comes is added.
     pub(crate) is_surveying: bool,
+    /// Is told of each name that is added.
+    pub(crate) newcomers: Option<std::sync::mpsc::Sender<String>>,
 }
 
 impl Fields {
@@ -76,6 +78,7 @@ impl Fields {
     const MAX_SURVEYED: usize = 512;
 
     pub(crate) fn add(&mut self, name: &str) -> usize {
+        self.newcomers.iter().for_each(|sender| _ = sender.send(name.to_owned()));
         self.names.push(name.to_owned());
         self.cells.push(Vec::new());
         self.names.len() - 1

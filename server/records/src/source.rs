@@ -55,9 +55,9 @@ impl Source {
     }
 }
 
-struct Counted {
-    inner: Bytes,
-    consumed: Arc<AtomicU64>,
+pub(crate) struct Counted {
+    pub(crate) inner: Bytes,
+    pub(crate) consumed: Arc<AtomicU64>,
 }
 
 impl Read for Counted {

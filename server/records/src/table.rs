@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
+use std::sync::mpsc::{Receiver, channel};
 
 use crate::delimited::{Header, same_name};
 use crate::row::Fields;
 use crate::window::Window;
-use crate::{Error, Halt, Row, Source, json, otlp, xes};
+use crate::{Bookmark, Error, Halt, Row, Source, json, otlp, xes};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -141,6 +142,24 @@ impl Table {
         self.fields.names.iter().for_each(|name| _ = fields.add(name));
         let (file, header) = (self.file.clone(), self.header.clone());
         Self { file, format: self.format, window: self.window.snapshot(), header, fields }
+    }
+
+    /// Goes on from a place that an earlier reading of the same source reached.
+    pub fn skip_to(
+        &mut self,
+        bookmark: &Bookmark,
+        source: &Source,
+        consumed: Arc<AtomicU64>,
+    ) -> Result<(), Error> {
+        bookmark.window(source, consumed).map(|window| self.window = window)
+    }
+
+    /// In a format with no header, selects from now on every other column as a record brings it.
+    /// Its name is sent before that row is visited, in which it is one cell more.
+    pub fn select_newcomers(&mut self) -> Receiver<String> {
+        let (sender, receiver) = channel();
+        (self.fields.is_surveying, self.fields.newcomers) = (true, Some(sender));
+        receiver
     }
 
     /// Visits each row. A table can be read once.

@@ -6,6 +6,7 @@
 mod analysis;
 mod codes;
 mod commands;
+mod editing;
 mod model;
 mod present;
 mod queries;
@@ -13,6 +14,7 @@ mod reading;
 mod syntax;
 
 use tacit_engine::command::Outcome;
+use tacit_engine::ide::Editing;
 use tacit_engine::jobs::Jobs;
 use tacit_engine::{
     Action, Code, Db, File, Host, Language, Lens, Plugin, Region, Report, Source, Span,
@@ -47,6 +49,10 @@ impl Plugin for Rules {
 
     fn lenses(&self, db: &dyn Db, file: File, jobs: &mut Jobs) -> Vec<Lens> {
         present::lenses(db, file, jobs)
+    }
+
+    fn editing(&self) -> Option<&'static dyn Editing> {
+        Some(&Rules)
     }
 
     fn commands(&self) -> Vec<clap::Command> {

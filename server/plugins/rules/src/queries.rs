@@ -1,17 +1,20 @@
 //! The observations of a rules file, and what is worked out from them, as jobs.
 
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
 use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 use tacit_engine::jobs::{Answer, Attempt, Budget, Exhausted, Job, Jobs};
 use tacit_engine::{Db, File, Listed, Listing, Shared, Stamp};
-use tacit_records::{Error, Source};
+use tacit_records::Error;
 
 use crate::analysis::calibrated::{Calibrated, DEFAULT_FALSE_ALARMS, MAX_GIVEN};
 use crate::analysis::classic::{Classic, Limits};
 use crate::analysis::figures::figures;
 use crate::analysis::{Mined, Stop};
 use crate::model::{Criteria, Figures, Item, Method, Observations, Roles, Rule};
-use crate::reading::{self, Plan};
+use crate::reading::{self, Follower, Plan, sources};
 use crate::syntax::{RulesFile, rules_file};
 
 /// How many rules an editor offers.
@@ -26,17 +29,22 @@ pub fn distinct<'a>(stamps: impl Iterator<Item = &'a Stamp>) -> Vec<Stamp> {
     stamps.filter(|stamp| seen.insert(&stamp.path)).cloned().collect()
 }
 
-pub fn sources(stamps: &[Stamp]) -> Vec<Source> {
-    stamps
-        .iter()
-        .map(|stamp| Source::File(stamp.path.clone(), stamp.spelling.display().to_string()))
-        .collect()
+/// Outlasts edits, and spares a job the reading of what another has read.
+#[salsa::tracked(no_eq)]
+fn follower(_db: &dyn Db, _file: File) -> Arc<Mutex<Follower>> {
+    Arc::default()
 }
 
-#[derive(Hash)]
 struct Reading {
     stamps: Vec<Stamp>,
     plan: Plan,
+    follower: Arc<Mutex<Follower>>,
+}
+
+impl Hash for Reading {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (&self.stamps, &self.plan).hash(hasher);
+    }
 }
 
 impl Job for Reading {
@@ -52,7 +60,11 @@ impl Job for Reading {
 
     fn run(&self, budget: &mut Budget) -> Self::Output {
         let progress = &mut |done, total| budget.report(done, total).is_ok();
-        reading::read(&sources(&self.stamps), self.plan.clone(), progress).map(Shared::new)
+        let observations = match self.plan.schema.window {
+            Some(_) => self.follower.lock().catch_up(&self.stamps, &self.plan, progress),
+            None => reading::read(&sources(&self.stamps), self.plan.clone(), progress),
+        };
+        observations.map(Shared::new)
     }
 
     fn bytes(output: &Self::Output) -> usize {
@@ -84,6 +96,7 @@ impl<'db> Observed<'db> {
         let job = |version: &dyn Fn(Listing) -> &'db Listed| Reading {
             stamps: distinct(listings.iter().flat_map(|&listing| &version(listing).files)),
             plan: Plan { schema: written.schema.clone(), needed: None, guesses: true },
+            follower: follower(db, file).clone(),
         };
         let now = Some(job(&|listing| listing.now(db))).filter(|job| !job.stamps.is_empty())?;
         let read = jobs

@@ -1,7 +1,9 @@
 //! `tacit rules mine`.
 
+use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{anyhow, ensure};
 use tacit_engine::command::{Format, Outcome, write_new};
@@ -9,7 +11,7 @@ use tacit_engine::wording::count;
 use tacit_records::Source;
 
 use super::output::Report;
-use super::{notes, output, progress, sources, unknown_in};
+use super::{notes, output, progress, sources, stamps, unknown_in};
 use crate::analysis::Stop;
 use crate::analysis::advice::{Advice, advise};
 use crate::analysis::calibrated::{Calibrated, DEFAULT_FALSE_ALARMS, MAX_GIVEN};
@@ -18,10 +20,12 @@ use crate::model::{
     Criteria, Cut, Layout, Method, Observations, Roles, Schema, Share, Sides, Vote,
 };
 use crate::present::names::unknown_selector;
-use crate::reading::{self, Plan};
+use crate::reading::{self, Follower, Plan};
 
 /// Of the calibrated method. Those after add next to nothing, and nobody would read them.
 pub(super) const DEFAULT_TOP: usize = 2000;
+
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
 const DATA: &str = "Data";
 const RULES: &str = "Rules";
@@ -64,6 +68,9 @@ pub(super) struct Arguments {
     /// Use only the latest N observations
     #[arg(long, value_name = "N", help_heading = DATA)]
     window: Option<NonZeroUsize>,
+    /// Keep running, and print the window's rules again whenever the files grow
+    #[arg(long, requires = "window", conflicts_with_all = ["output", "itemsets"], help_heading = DATA)]
+    follow: bool,
     /// How to read the files [default: by their names]
     #[arg(long, value_enum, value_name = "FORM", help_heading = DATA)]
     read_as: Option<Layout>,
@@ -162,12 +169,63 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
             .any(|(other, _)| other.to_lowercase() == column.to_lowercase());
         ensure!(!is_again, "`{column}` can be cut only once");
     }
+    if arguments.follow {
+        ensure!(
+            sources != [Source::StandardInput],
+            "`--follow` needs files, and not standard input"
+        );
+        return follow(arguments, criteria, &plan);
+    }
     let observations = &reading::read(&sources, plan.clone(), &mut progress())?;
     let text = Miner { arguments, criteria, schema: &plan.schema, sources: &sources, observations }
         .mine()?;
     let Some(path) = &arguments.output else { return Ok(Outcome::Done(text)) };
     write_new(path, &text)?;
     Ok(Outcome::Done(format!("Created {}.\n", path.display())))
+}
+
+/// Ends when nobody reads the output any more.
+fn follow(arguments: &Arguments, criteria: Criteria, plan: &Plan) -> anyhow::Result<Outcome> {
+    let (mut follower, mut mined, mut seen) = (Follower::default(), Vec::new(), Vec::new());
+    loop {
+        let now = stamps(&arguments.data)?;
+        if now != mined {
+            let sources = &reading::sources(&now);
+            match follower.catch_up(&now, plan, &mut progress()) {
+                Ok(observations) => {
+                    let text = Miner {
+                        arguments,
+                        criteria,
+                        schema: &plan.schema,
+                        sources,
+                        observations: &observations,
+                    }
+                    .mine()?;
+                    let gap = if arguments.format == Format::Text
+                        && !arguments.count
+                        && !mined.is_empty()
+                    {
+                        "\n"
+                    } else {
+                        ""
+                    };
+                    if write!(io::stdout(), "{gap}{text}").is_err() {
+                        return Ok(Outcome::Done(String::new()));
+                    }
+                    mined.clone_from(&now);
+                }
+                Err(error) if mined.is_empty() => return Err(error.into()),
+                // A writer may be in the middle of a row, so a fault counts only once it has lasted.
+                Err(error) if now == seen => {
+                    eprintln!("warning: waiting, as the data cannot be read: {error}");
+                    mined.clone_from(&now);
+                }
+                Err(_) => {}
+            }
+        }
+        seen = now;
+        std::thread::sleep(POLL_INTERVAL);
+    }
 }
 
 struct Miner<'a> {

@@ -10,11 +10,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{bail, ensure};
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
 use tacit_engine::command::Outcome;
-use tacit_engine::{Host, Listed, ProgressBar};
+use tacit_engine::{Host, Listed, ProgressBar, Stamp};
 use tacit_records::Source;
 
 use crate::present::names::{Unknown, quoted};
-use crate::queries;
+use crate::{queries, reading};
 
 /// Mine association rules from observations, and test new ones for plausibility
 #[derive(Parser)]
@@ -43,6 +43,10 @@ fn sources(paths: &[PathBuf]) -> anyhow::Result<Vec<Source>> {
         ensure!(paths.len() == 1, "`-` is standard input, and cannot be read with files");
         return Ok(vec![Source::StandardInput]);
     }
+    Ok(reading::sources(&stamps(paths)?))
+}
+
+fn stamps(paths: &[PathBuf]) -> anyhow::Result<Vec<Stamp>> {
     let mut stamps = Vec::new();
     for path in paths {
         match Listed::of(Path::new(""), &path.to_string_lossy()).files {
@@ -54,7 +58,7 @@ fn sources(paths: &[PathBuf]) -> anyhow::Result<Vec<Source>> {
             _ => bail!("cannot read `{}`: there is no such file", path.display()),
         }
     }
-    Ok(queries::sources(&queries::distinct(stamps.iter())))
+    Ok(queries::distinct(stamps.iter()))
 }
 
 /// Shows a bar until it is dropped.

@@ -4,7 +4,9 @@ mod completion;
 mod hover;
 mod symbols;
 
-use tacit_engine::ide::{Completions, Editing, Highlights, Hover, Look, NameKind, Support, Symbols, format_tree};
+use tacit_engine::ide::{
+    Completions, Editing, Highlights, Hover, Look, NameKind, Support, Symbols, format_tree,
+};
 use tacit_engine::jobs::Jobs;
 use tacit_engine::{Db, File, Language, Location, Span};
 use tree_sitter::Node;
@@ -12,7 +14,8 @@ use tree_sitter::Node;
 use crate::Rules;
 use crate::syntax::{GRAMMAR, RULES, print};
 
-static HIGHLIGHTS: Highlights = Highlights::new(&GRAMMAR, include_str!("../../../../../queries/tacit-rules/highlights.scm"));
+static HIGHLIGHTS: Highlights =
+    Highlights::new(&GRAMMAR, include_str!("../../../../../queries/tacit-rules/highlights.scm"));
 
 /// The lines of a block: each keyword, with what it is for.
 const SETTINGS: [(&str, &str); 14] = [
@@ -62,7 +65,12 @@ impl Editing for Rules {
     }
 
     fn formatted(&self, db: &dyn Db, file: File) -> Option<String> {
-        format_tree(&GRAMMAR.tree(db, file), file.text(db), &["observations", "selection", "rule"], has_space)
+        format_tree(
+            &GRAMMAR.tree(db, file),
+            file.text(db),
+            &["observations", "selection", "rule"],
+            has_space,
+        )
     }
 }
 

@@ -4,6 +4,8 @@ mod edits;
 mod findings;
 pub mod names;
 mod offers;
+#[cfg(test)]
+pub mod tests;
 pub mod words;
 
 pub use findings::check;

@@ -5,6 +5,7 @@
 
 mod assemble;
 mod cells;
+mod follow;
 mod guess;
 mod numbers;
 
@@ -12,10 +13,12 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use tacit_records::{Baskets, Error, Format, Halt, Row, Separator, Source, Table};
+use tacit_engine::Stamp;
+use tacit_records::{Baskets, Bookmark, Error, Format, Halt, Row, Separator, Source, Table};
 
 pub use self::cells::printable;
 use self::cells::{Cells, Lists};
+pub use self::follow::Follower;
 use crate::model::{Layout, Observations, Place, Rows, Schema, column_of, is_selected_by};
 
 /// How many rows are read between two reports of progress.
@@ -35,7 +38,8 @@ pub struct Plan {
     pub guesses: bool,
 }
 
-pub struct Reader {
+#[derive(Clone)]
+struct Reader {
     plan: Plan,
     sources: Vec<Source>,
     places: Vec<Place>,
@@ -51,9 +55,27 @@ pub struct Reader {
 }
 
 pub fn read(sources: &[Source], plan: Plan, progress: Progress<'_>) -> Result<Observations, Error> {
-    let mut reader = Reader::new(plan);
-    reader.read(sources, progress)?;
+    let (mut reader, mut pass) = (Reader::new(plan), Pass::over(sources, progress));
+    for source in sources {
+        reader.read(source, None, &mut pass)?;
+    }
     reader.finish()
+}
+
+/// The first rows of a file, with nothing cut or left out.
+pub fn glance(source: &Source, layout: Option<Layout>) -> Result<Observations, Error> {
+    let schema = Schema { layout, ..Schema::default() };
+    let mut reader = Reader::new(Plan { schema, needed: None, guesses: false });
+    // Being stopped is a fault, and so may be what is read before that.
+    _ = reader.read(source, None, &mut Pass::over(&[], &mut |_, _| false));
+    reader.finish()
+}
+
+pub fn sources(stamps: &[Stamp]) -> Vec<Source> {
+    stamps
+        .iter()
+        .map(|stamp| Source::File(stamp.path.clone(), stamp.spelling.display().to_string()))
+        .collect()
 }
 
 fn layout_by_name(source: &Source) -> Layout {
@@ -72,8 +94,19 @@ struct Pass<'a> {
     progress: Progress<'a>,
 }
 
+impl<'a> Pass<'a> {
+    fn over(sources: &[Source], progress: Progress<'a>) -> Self {
+        Self { consumed: Arc::default(), total: sources.iter().map(Source::size).sum(), progress }
+    }
+
+    /// For opening a file. A head that is read only to be skipped does not count.
+    fn counter(&self, start: Option<&Bookmark>) -> Arc<AtomicU64> {
+        if start.is_some() { Arc::default() } else { self.consumed.clone() }
+    }
+}
+
 impl Reader {
-    pub fn new(plan: Plan) -> Self {
+    fn new(plan: Plan) -> Self {
         Self {
             session: plan.schema.session.clone(),
             plan,
@@ -87,25 +120,33 @@ impl Reader {
         }
     }
 
-    fn read(&mut self, sources: &[Source], progress: Progress<'_>) -> Result<(), Error> {
-        let total = sources.iter().map(Source::size).sum();
-        let mut pass = Pass { consumed: Arc::default(), total, progress };
-        for source in sources {
-            self.sources.push(source.clone());
-            self.read_last(&mut pass)?;
-        }
-        Ok(())
+    /// Reads another file, or the rest of the last. Gives how many bytes that was, if rows could
+    /// be added at its end.
+    fn read(
+        &mut self,
+        source: &Source,
+        start: Option<&Bookmark>,
+        pass: &mut Pass<'_>,
+    ) -> Result<Option<u64>, Error> {
+        self.sources.extend(start.is_none().then(|| source.clone()));
+        let before = pass.consumed.load(Relaxed);
+        let may_grow = self.read_rows(source, start, pass)?;
+        Ok(may_grow.then(|| pass.consumed.load(Relaxed) - before))
     }
 
-    fn read_last(&mut self, pass: &mut Pass<'_>) -> Result<(), Error> {
-        let source = &self.sources[self.sources.len() - 1].clone();
+    fn read_rows(
+        &mut self,
+        source: &Source,
+        start: Option<&Bookmark>,
+        pass: &mut Pass<'_>,
+    ) -> Result<bool, Error> {
         let layout = self.plan.schema.layout.unwrap_or_else(|| layout_by_name(source));
         if (*self.layout.get_or_insert(layout) == Layout::Table) != (layout == Layout::Table) {
             let cause = "tables and lists of items cannot be read together".to_owned();
             return Err(Halt::Fault(None, cause).in_file(source.name()));
         }
         let separator = match layout {
-            Layout::Table => return self.read_table(source, pass),
+            Layout::Table => return self.read_table(source, start, pass),
             Layout::Basket => Separator::Comma,
             Layout::Dat => Separator::Blank,
         };
@@ -114,13 +155,21 @@ impl Reader {
                 format!("there is no column `{name}`, since this is a list of items and no table");
             return Err(Halt::Fault(None, cause).in_file(source.name()));
         }
-        Baskets::open(source, separator, pass.consumed.clone())?.read(|row| {
+        let mut baskets = Baskets::open(source, separator, pass.counter(start))?;
+        start.map(|start| baskets.skip_to(start, source, pass.consumed.clone())).transpose()?;
+        baskets.read(|row| {
             self.lists.push(row)?;
             self.end_row(row, self.lists.rows.cells.len(), pass)
-        })
+        })?;
+        Ok(true)
     }
 
-    fn read_table(&mut self, source: &Source, pass: &mut Pass<'_>) -> Result<(), Error> {
+    fn read_table(
+        &mut self,
+        source: &Source,
+        start: Option<&Bookmark>,
+        pass: &mut Pass<'_>,
+    ) -> Result<bool, Error> {
         let named = self.plan.schema.names();
         let mut expected = Vec::from_iter(
             named
@@ -129,7 +178,8 @@ impl Reader {
         );
         expected.sort_unstable();
         expected.dedup();
-        let mut table = Table::open(source, &expected, pass.consumed.clone())?;
+        let mut table = Table::open(source, &expected, pass.counter(start))?;
+        start.map(|start| table.skip_to(start, source, pass.consumed.clone())).transpose()?;
         if self.sources.len() == 1 {
             self.header_line = table.header_line();
             self.has_semicolons = table.format() == Format::Delimited(b';');
@@ -150,7 +200,18 @@ impl Reader {
         if let Some((column, _)) = lacking.filter(|_| table.header_line().is_some()) {
             return Err(table.missing_column(&column.name));
         }
+        let (newcomers, mut width) = (table.select_newcomers(), table.columns().count());
+        let (has_header, may_grow) = (
+            table.header_line().is_some(),
+            matches!(table.format(), Format::Delimited(_) | Format::JsonLines),
+        );
         let ending = table.read(|row| {
+            while !has_header && width < row.cells().len() {
+                let name = newcomers.try_recv().unwrap_or_default();
+                self.add_column(&name, Some(width), &mut places)
+                    .map_err(|cause| Halt::at(row.line, cause))?;
+                width += 1;
+            }
             for (column, place) in
                 self.columns.iter_mut().zip(&places).filter(|(column, _)| column.is_read)
             {
@@ -160,7 +221,7 @@ impl Reader {
             }
             self.end_row(row, self.places.len() * places.len(), pass)
         });
-        ending.map_err(|error| match error.cause.starts_with("this row has") {
+        ending.map(|()| may_grow).map_err(|error| match error.cause.starts_with("this row has") {
             true => Error { cause: format!("{}\n{RAGGED_HINT}", error.cause), ..error },
             false => error,
         })
