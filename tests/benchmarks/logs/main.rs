@@ -5,6 +5,8 @@
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a benchmark fails")]
 
+#[path = "../cost.rs"]
+mod cost;
 mod faults;
 mod speed;
 #[allow(unused_imports, reason = "no language client is needed here")]

@@ -2,38 +2,15 @@
 
 use std::fs::File;
 use std::process::Command;
-use std::time::Instant;
 
 use fastrand::Rng;
 
+use crate::cost::{Cost, cost};
 use crate::support::{Project, TACIT};
 use crate::traffic::{Format, Service, invariants};
 
 const MILLION: u64 = 1_000_000;
 const LOG: &str = "log L from \"none\" { timeout 1min }\n";
-
-struct Cost {
-    /// In seconds. The processor's are those of all threads together.
-    wall: f64,
-    processor: f64,
-    megabytes: f64,
-}
-
-/// Needs GNU time.
-fn cost(project: &Project, line: &str) -> Cost {
-    let (mut command, start) = (Command::new("time"), Instant::now());
-    let output = command
-        .args(["-f", "%U %S %M", TACIT])
-        .args(line.split(' '))
-        .current_dir(project.path(""))
-        .output();
-    let (output, wall) = (output.expect("GNU time is installed"), start.elapsed().as_secs_f64());
-    let errors = String::from_utf8(output.stderr).unwrap();
-    assert!(output.status.code().is_some_and(|code| code <= 1), "{errors}");
-    let figures: Vec<f64> =
-        errors.lines().last().unwrap().split(' ').map(|it| it.parse().unwrap()).collect();
-    Cost { wall, processor: figures[0] + figures[1], megabytes: figures[2] * 1024.0 / 1e6 }
-}
 
 fn heading() {
     println!(

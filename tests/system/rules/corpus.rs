@@ -3,7 +3,7 @@
 use serde_json::json;
 use tacit_engine::testing::corpus;
 
-use super::{error, output, run, share_suspicious};
+use super::{error, mushrooms, output, run};
 use crate::support::Project;
 
 fn with(name: &str) -> Option<Project> {
@@ -27,24 +27,9 @@ fn classic_counts_are_as_expected() {
 
 #[test]
 fn mushrooms_with_swapped_outputs_are_caught() {
-    const OUTPUTS: [&str; 5] = ["Class", "Odor", "Spore", "Population", "Habitat"];
-    let Some(project) = with("mushroom_named.basket") else { return };
-    let text = project.read("mushroom_named.basket");
-    let mut rows = Vec::from_iter(text.lines());
-    fastrand::Rng::with_seed(1).shuffle(&mut rows);
-    let (unseen, seen) = rows.split_at(rows.len() / 4);
-    let part = |row: &'_ str, is_output: bool| {
-        let items = row.split(',').filter(|item| OUTPUTS.contains(&item.split('=').next().unwrap()) == is_output);
-        Vec::from_iter(items).join(",")
-    };
-    let swapped = unseen.windows(2).map(|pair| format!("{},{}\n", part(pair[0], false), part(pair[1], true)));
-    project.write("seen.basket", seen.join("\n"));
-    project.write("unseen.basket", unseen.join("\n"));
-    project.write("swapped.basket", String::from_iter(swapped));
-    let inputs = "CapShape,CapSurf,CapColor,Bruises,GillSize";
-    output(&project, &format!("mine seen.basket --inputs {inputs} --outputs {} -o a.tacit-rules", OUTPUTS.join(",")));
+    let Some(source) = with("mushroom_named.basket") else { return };
+    let (project, [alarms, caught]) = mushrooms::trial(&source.read("mushroom_named.basket"), &mut fastrand::Rng::with_seed(1));
     assert_eq!(project.check("a.tacit-rules").codes(), [""; 0]);
-    let [alarms, caught] = ["unseen", "swapped"].map(|name| share_suspicious(&project, &format!("a.tacit-rules {name}.basket")));
     assert!(alarms < 0.02 && caught >= 0.75, "{alarms} {caught}");
 }
 

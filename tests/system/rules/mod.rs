@@ -4,6 +4,7 @@ mod corpus;
 mod editor;
 mod example;
 mod mining;
+mod mushrooms;
 mod personas;
 mod reading;
 mod testing;

@@ -75,6 +75,20 @@ fn identifiers_and_dates_are_left_out_unless_asked_for() {
 }
 
 #[test]
+fn one_value_may_be_written_in_several_ways() {
+    let spellings = ["Café", "CAFE\u{301}", "Ｃａｆé", " café "];
+    assert_eq!(items("a.csv", column("x", |row| spellings[row % 4].into()), ""), "k=a 40, x=\"Café\" 40");
+    assert_eq!(items("a.csv", "k,x\na,４２\na,#DIV/0!\na,41\n", "--cut x=41"), "k=a 3, x=high 1, x=low 1");
+}
+
+#[test]
+fn rows_of_units_and_totals_are_pointed_out() {
+    let table = column("x", |row| row.to_string()).replacen('\n', "\n,kg\n", 1) + "Total,780\n";
+    let notes = super::run(&Project::new(&[("a.csv", &table)]), "mine a.csv").stderr;
+    assert!(notes.contains("a.csv:2: this row looks like units") && notes.contains("a.csv:43: this row looks like a total"), "{notes}");
+}
+
+#[test]
 fn lists_of_items_are_sets() {
     assert_eq!(items("a.dat", "1 2\t3  1 \r\n\r\n2\n", ""), "1 1, 2 2, 3 1");
     assert_eq!(items("a.dat", "1 2 3\n", "--ignore 2"), "1 1, 3 1");

@@ -16,7 +16,7 @@ use crate::analysis::Stop;
 use crate::analysis::advice::{Advice, advise};
 use crate::analysis::calibrated::{Calibrated, DEFAULT_FALSE_ALARMS, MAX_GIVEN};
 use crate::analysis::classic::{Classic, Counts, Limits};
-use crate::model::{
+use crate::model::{folded, 
     Criteria, Cut, Layout, Method, Observations, Roles, Schema, Share, Sides, Vote,
 };
 use crate::present::names::unknown_selector;
@@ -166,7 +166,7 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
     for (index, (column, _)) in plan.schema.cuts.iter().enumerate() {
         let is_again = plan.schema.cuts[..index]
             .iter()
-            .any(|(other, _)| other.to_lowercase() == column.to_lowercase());
+            .any(|(other, _)| folded(other) == folded(column));
         ensure!(!is_again, "`{column}` can be cut only once");
     }
     if arguments.follow {
@@ -243,6 +243,7 @@ impl Miner<'_> {
         {
             return Err(unknown_in(&self.sources[0], observations.header_line, unknown));
         }
+        notes::print(notes::on_rows(observations, self.sources));
         notes::print(notes::on_columns(observations));
         let sides = &schema.roles.sides(observations);
         let classic = Classic {
@@ -310,7 +311,7 @@ impl Miner<'_> {
             positive: rules - negative,
             negative,
         };
-        let criteria = Criteria { threshold: Some(calibration.threshold), ..criteria };
+        let criteria = Criteria { threshold: (rules > 0).then_some(calibration.threshold), ..criteria };
         Report { counts, criteria, trial: Some(calibration.trial) }.text(
             calibration.rules.into_iter(),
             arguments,

@@ -1,10 +1,11 @@
 //! What `tacit rules mine` says beside its result: what it guessed, and how good the rules are.
 
 use tacit_engine::wording::{count, list};
+use tacit_records::Source;
 
 use crate::analysis::calibrated::{Calibrated, Calibration, LEAST_ROWS, Trial};
 use crate::analysis::classic::Counts;
-use crate::model::{Observations, Treatment};
+use crate::model::{Column, Observations, Place, Treatment};
 use crate::present::names::quoted;
 use crate::present::words::{percent, unit};
 
@@ -12,8 +13,15 @@ pub(super) fn print(notes: impl IntoIterator<Item = String>) {
     notes.into_iter().for_each(|note| eprintln!("{note}"));
 }
 
+pub(super) fn on_rows(observations: &Observations, sources: &[Source]) -> Vec<String> {
+    let note = |&(Place { file, line }, kind): &(Place, &str)| {
+        format!("warning: {}:{line}: this row looks like {kind}, but counts as an observation; delete it if it is none", sources[file as usize].name())
+    };
+    observations.doubts.iter().map(note).collect()
+}
+
 pub(super) fn on_columns(observations: &Observations) -> Vec<String> {
-    let named = |is_it: &dyn Fn(&crate::model::Column) -> bool| {
+    let named = |is_it: &dyn Fn(&Column) -> bool| {
         let names = observations
             .columns
             .iter()
@@ -30,7 +38,7 @@ pub(super) fn on_columns(observations: &Observations) -> Vec<String> {
     });
     let notes = [
         ignored.map(|names| format!("note: left out {names}, which would not repeat in new data; `--keep COLUMN` keeps one")),
-        cut.map(|names| format!("note: cut {names} into low and high at the median; `--cut COLUMN=NUMBER` or `--keep COLUMN` changes that")),
+        cut.map(|names| format!("note: cut {names} into low and high at the median; `--cut COLUMN=NUMBER`, `--keep COLUMN` or `--ignore COLUMN` changes that")),
         session.map(|names| format!("note: each row is an observation; if this is a log, `--session` with {names} makes one of each session")),
     ];
     notes.into_iter().flatten().collect()

@@ -13,7 +13,7 @@ use tacit_engine::wording::count;
 use tacit_engine::{Host, codes, line_index};
 use tacit_records::Source;
 
-use super::{progress, sources, unknown_in};
+use super::{notes, progress, sources, unknown_in};
 use crate::analysis::judge::{Decision, Judge, Judgement, Verdict};
 use crate::model::{
     Expectation, Layout, Method, Observations, Place, Schema, Score, Treatment, Vote,
@@ -62,6 +62,7 @@ pub(super) fn run(host: &Host, arguments: &Arguments) -> anyhow::Result<Outcome>
         return Ok(Outcome::Broken(errors));
     }
     if written.rules.is_empty() {
+        ensure!(written.block.is_some(), "`{path}` is empty; `tacit rules mine` prints a rules file");
         eprintln!("warning: `{path}` has no rules, so nothing is tested");
     }
     let (method, criteria) =
@@ -75,6 +76,8 @@ pub(super) fn run(host: &Host, arguments: &Arguments) -> anyhow::Result<Outcome>
     };
     let sources = &sources(&arguments.data)?;
     let observations = &read(written, method, arguments.read_as, sources)?;
+
+    notes::print(notes::on_rows(observations, sources));
 
     let resolve =
         |it: &Expectation| Expectation { rule: observations.resolve(&it.rule), weight: it.weight };

@@ -7,7 +7,7 @@ use tacit_engine::wording::count;
 use tacit_engine::{Db, File, Span};
 
 use super::SETTINGS;
-use crate::model::{Cut, Figures, Observations};
+use crate::model::{Cut, Figures, Observations, Vote};
 use crate::present::words::{percent, unit};
 use crate::queries::Observed;
 use crate::syntax::{RulesFile, Written, print, rules_file};
@@ -59,7 +59,7 @@ pub(super) fn hover(db: &dyn Db, file: File, offset: usize, jobs: &mut Jobs) -> 
             (Some(weight), Some(threshold), None) => format!(
                 "Breaking it adds {weight} to a score, and a score above {threshold} is suspicious."
             ),
-            (.., Some(crate::model::Vote::Majority)) => {
+            (.., Some(Vote::Majority)) => {
                 "Breaking it is one vote for suspicious.".to_owned()
             }
             _ => "Breaking it is enough to be suspicious.".to_owned(),

@@ -1,5 +1,7 @@
 //! Data that has been read: each row is a set of items.
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::{Cut, Names, Rows, Rule};
 
 /// A number of [`Observations::items`]. One past the last stands for any item that no row has.
@@ -8,7 +10,7 @@ pub type Item = u32;
 #[derive(Debug, Default, Hash)]
 pub struct Observations {
     pub items: Names,
-    /// In a table, where letter case does not count: the items in lower case.
+    /// In a table, the items [`folded`].
     pub folded: Option<Names>,
     /// No row repeats an item.
     pub rows: Rows,
@@ -18,6 +20,8 @@ pub struct Observations {
     pub columns: Vec<Column>,
     /// Where the first file names its columns, in a format that has a header.
     pub header_line: Option<u64>,
+    /// Rows that may be no observations, each with what it looks like.
+    pub doubts: Vec<(Place, &'static str)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,6 +50,12 @@ pub enum Treatment {
     Session,
 }
 
+/// What is left of a name in a table, where letter case and Unicode's other ways of writing one
+/// character do not count.
+pub fn folded(name: &str) -> String {
+    if name.is_ascii() { name.to_ascii_lowercase() } else { String::from_iter(name.nfkc()).to_lowercase() }
+}
+
 /// What stands before an item's `=`.
 pub fn column_of(item: &str) -> Option<&str> {
     item.split_once('=').map(|(column, _)| column)
@@ -63,8 +73,8 @@ impl Observations {
     }
 
     pub fn find(&self, name: &str) -> Option<Item> {
-        let folded = || self.folded.as_ref()?.find(name.to_lowercase().as_bytes());
-        self.items.find(name.as_bytes()).or_else(folded)
+        let alike = || self.folded.as_ref()?.find(folded(name).as_bytes());
+        self.items.find(name.as_bytes()).or_else(alike)
     }
 
     pub fn resolve(&self, rule: &Rule) -> Rule<Item> {
@@ -78,7 +88,7 @@ impl Observations {
     /// The items that a name stands for: itself, or those of the column that it is.
     pub fn selected_by(&self, name: &str) -> impl Iterator<Item = Item> {
         let (items, name) = match &self.folded {
-            Some(folded) => (folded, name.to_lowercase()),
+            Some(items) => (items, folded(name)),
             None => (&self.items, name.to_owned()),
         };
         (0..).zip(items.iter()).filter(move |(_, item)| is_selected_by(item, &name)).map(|it| it.0)
@@ -86,8 +96,8 @@ impl Observations {
 
     /// The column of a table that a name is, or is an item of.
     pub fn column(&self, name: &str) -> Option<&Column> {
-        let name = name.to_lowercase();
-        let is_it = |column: &&Column| is_selected_by(&name, &column.name.to_lowercase());
+        let name = folded(name);
+        let is_it = |column: &&Column| is_selected_by(&name, &folded(&column.name));
         self.columns.iter().filter(is_it).max_by_key(|column| column.name.len())
     }
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 use serde_json::json;
 use tacit_engine::{
-    Action, Db, Diagnostic, File, Location, Report, Span, TextEdit, canonical_path, codes as shared,
+    Action, Code, Db, Diagnostic, File, Location, Report, Span, TextEdit, canonical_path, codes as shared,
 };
 use tacit_records::Error;
 
@@ -58,7 +58,7 @@ struct Checker<'a> {
 enum Mistake {
     Unknown(Unknown),
     /// With the line that the block lacks.
-    Undeclared(tacit_engine::Code, String, String),
+    Undeclared(Code, String, String),
 }
 
 impl Checker<'_> {

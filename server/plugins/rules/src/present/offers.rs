@@ -6,7 +6,7 @@ use tacit_engine::{Action, Db, File, Lens, Span};
 
 use super::{edits, words};
 use crate::analysis::Mined;
-use crate::model::{Expectation, Method, Treatment};
+use crate::model::{Column, Expectation, Method, Treatment};
 use crate::queries::Observed;
 use crate::syntax::print;
 
@@ -34,7 +34,7 @@ fn insertion(
         .items()
         .filter_map(|item| observations.column(item))
         .filter(|column| column.is_guessed);
-    let cut = |column: &crate::model::Column| match column.treatment {
+    let cut = |column: &Column| match column.treatment {
         Treatment::Cut(cut) => Some(print::cut(&column.name, cut)),
         _ => None,
     };

@@ -8,10 +8,10 @@ use tacit_engine::wording;
 use tacit_records::{DecimalMark, Error};
 
 use super::cells::{Cells, Lists, printable};
-use super::numbers::{Numbers, is_missing, is_numeric, mark_shown_by};
+use super::numbers::{Numbers, is_missing, is_number, is_numeric, mark_shown_by};
 use super::{Reader, guess};
-use crate::model::{
-    Column, Cut, Item, Names, Observations, Rows, Schema, Treatment, is_selected_by,
+use crate::model::{folded, 
+    Column, Cut, Item, Names, Observations, Place, Rows, Schema, Treatment, is_selected_by,
 };
 
 /// Numbers items whatever their letter case. Each keeps its first spelling.
@@ -26,7 +26,7 @@ impl Vocabulary {
     fn item(&mut self, column: &str, value: &str) -> Item {
         self.text.clear();
         _ = write!(self.text, "{column}={value}");
-        let item = self.folded.number(&self.text.to_lowercase());
+        let item = self.folded.number(&folded(&self.text));
         if item as usize == self.items.len() {
             self.items.number(&self.text);
         }
@@ -38,6 +38,7 @@ pub(super) fn table(mut reader: Reader) -> Result<Observations, Error> {
     check_header(&reader)?;
     let sessions = (!reader.session.is_empty()).then(|| sessions(&mut reader)).transpose()?;
     let are_numeric = Vec::from_iter(reader.columns.iter().map(is_numeric));
+    let doubts = doubts(&reader, &are_numeric);
     let marks = Vec::from_iter(
         reader
             .columns
@@ -47,7 +48,8 @@ pub(super) fn table(mut reader: Reader) -> Result<Observations, Error> {
     );
     let (mut vocabulary, mut columns, mut meanings) =
         (Vocabulary::default(), Vec::new(), Vec::new());
-    for (index, cells) in reader.columns.iter().enumerate() {
+    for index in 0..reader.columns.len() {
+        let cells = &reader.columns[index];
         let said = treatment_said(&reader, cells);
         // Spreadsheets take semicolons just where the comma is decimal.
         let by_delimiter = || {
@@ -59,13 +61,13 @@ pub(super) fn table(mut reader: Reader) -> Result<Observations, Error> {
         let numbers = (are_numeric[index] || matches!(said, Some(Treatment::Cut(_))))
             .then(|| Numbers::new(cells, mark()));
         let treatment = said.unwrap_or_else(|| {
-            let key = cells.name.to_lowercase();
+            let key = folded(&cells.name);
             let is_wanted = reader
                 .plan
                 .schema
                 .roles
                 .names()
-                .any(|name| is_selected_by(&name.to_lowercase(), &key));
+                .any(|name| is_selected_by(&folded(name), &key));
             if reader.plan.guesses {
                 guess::treatment(cells, numbers.as_ref(), index == 0, is_wanted)
             } else {
@@ -84,7 +86,7 @@ pub(super) fn table(mut reader: Reader) -> Result<Observations, Error> {
             return Err(reader.fault_at(row, cause));
         }
         if matches!(treatment, Treatment::Kept | Treatment::Cut(_)) {
-            meanings.push((&cells.rows, meaning(cells, numbers.as_ref(), cut, &mut vocabulary)));
+            meanings.push((index, meaning(cells, numbers.as_ref(), cut, &mut vocabulary)));
         }
         columns.push(Column {
             name: cells.name.clone(),
@@ -92,8 +94,11 @@ pub(super) fn table(mut reader: Reader) -> Result<Observations, Error> {
             is_guessed: said.is_none(),
             is_numeric: are_numeric[index],
         });
+        // In a large table, its texts are most of the memory.
+        reader.columns[index].values = Names::default();
     }
 
+    let meanings = Vec::from_iter(meanings.into_iter().map(|(index, meaning)| (&reader.columns[index].rows, meaning)));
     let mut lists = Lists::default();
     lists.items = vocabulary.items;
     let items_of = |row: usize| {
@@ -115,9 +120,9 @@ pub(super) fn table(mut reader: Reader) -> Result<Observations, Error> {
             reader.places
         }
     };
-    let (Lists { items, rows, .. }, folded) = (lists, Some(vocabulary.folded));
+    let Lists { items, rows, .. } = lists;
     let (sessions, header_line) = (sessions.map(|(names, _)| names), reader.header_line);
-    Ok(Observations { items, folded, rows, places, sessions, columns, header_line })
+    Ok(Observations { items, folded: Some(vocabulary.folded), rows, places, sessions, columns, header_line, doubts })
 }
 
 fn check_header(reader: &Reader) -> Result<(), Error> {
@@ -133,9 +138,18 @@ fn check_header(reader: &Reader) -> Result<(), Error> {
     Ok(())
 }
 
+/// Spreadsheets have such rows, but an observation may look the same, so they are only pointed out.
+fn doubts(reader: &Reader, are_numeric: &[bool]) -> Vec<(Place, &'static str)> {
+    let numeric = reader.columns.iter().zip(are_numeric).filter(|(_, is_numeric)| **is_numeric);
+    let mut firsts = numeric.map(|(cells, _)| cells.text(0)).filter(|text| !is_missing(text)).peekable();
+    let has_units = reader.header_line.is_some() && firsts.peek().is_some() && firsts.all(|text| !is_number(text));
+    let units = has_units.then_some((reader.places[0], "units"));
+    units.into_iter().chain(reader.total.map(|place| (place, "a total"))).collect()
+}
+
 fn treatment_said(reader: &Reader, cells: &Cells) -> Option<Treatment> {
-    let (Schema { cuts, keep, .. }, key) = (&reader.plan.schema, cells.name.to_lowercase());
-    let is_it = |name: &String| name.to_lowercase() == key;
+    let (Schema { cuts, keep, .. }, key) = (&reader.plan.schema, folded(&cells.name));
+    let is_it = |name: &String| folded(name) == key;
     if reader.session.iter().any(is_it) {
         Some(Treatment::Session)
     } else if !cells.is_read {
@@ -193,7 +207,7 @@ fn sessions(reader: &mut Reader) -> Result<(Names, Rows), Error> {
         reader
             .columns
             .iter()
-            .find(|cells| cells.name.to_lowercase() == name.to_lowercase())
+            .find(|cells| folded(&cells.name) == folded(name))
             .ok_or_else(|| {
                 let columns = wording::list(
                     reader.columns.iter().map(|cells| format!("`{}`", cells.name)),

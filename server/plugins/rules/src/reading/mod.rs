@@ -19,7 +19,7 @@ use tacit_records::{Baskets, Bookmark, Error, Format, Halt, Row, Separator, Sour
 pub use self::cells::printable;
 use self::cells::{Cells, Lists};
 pub use self::follow::Follower;
-use crate::model::{Layout, Observations, Place, Rows, Schema, column_of, is_selected_by};
+use crate::model::{folded, Layout, Observations, Place, Rows, Schema, column_of, is_selected_by};
 
 /// How many rows are read between two reports of progress.
 const REPORT_INTERVAL: usize = 1024;
@@ -52,6 +52,8 @@ struct Reader {
     layout: Option<Layout>,
     header_line: Option<u64>,
     has_semicolons: bool,
+    /// The last row, if it looks like a total.
+    total: Option<Place>,
 }
 
 pub fn read(sources: &[Source], plan: Plan, progress: Progress<'_>) -> Result<Observations, Error> {
@@ -117,6 +119,7 @@ impl Reader {
             layout: None,
             header_line: None,
             has_semicolons: false,
+            total: None,
         }
     }
 
@@ -219,6 +222,8 @@ impl Reader {
                     .push(place.map_or(&[], |place| row.cell(place)))
                     .map_err(|cause| Halt::at(row.line, cause))?;
             }
+            let is_total = has_header && guess::is_total(row.cell(0));
+            self.total = is_total.then(|| Place { file: self.sources.len() as u32 - 1, line: row.line });
             self.end_row(row, self.places.len() * places.len(), pass)
         });
         ending.map(|()| may_grow).map_err(|error| match error.cause.starts_with("this row has") {
@@ -235,17 +240,17 @@ impl Reader {
         places: &mut Vec<Option<usize>>,
     ) -> Result<(), String> {
         let name = printable(name).into_owned();
-        let key = name.to_lowercase();
+        let key = folded(&name);
         let index = self
             .columns
             .iter()
-            .position(|column| column.name.to_lowercase() == key)
+            .position(|column| folded(&column.name) == key)
             .unwrap_or_else(|| {
                 let has_it = |names: &[String]| {
-                    names.iter().any(|name| is_selected_by(&name.to_lowercase(), &key))
+                    names.iter().any(|name| is_selected_by(&folded(name), &key))
                 };
                 let is_ignored =
-                    self.plan.schema.ignore.iter().any(|name| name.to_lowercase() == key);
+                    self.plan.schema.ignore.iter().any(|name| folded(name) == key);
                 let is_read = has_it(&self.session)
                     || !is_ignored && self.plan.needed.as_deref().is_none_or(has_it);
                 self.columns.push(Cells::new(name.clone(), is_read, self.places.len()));

@@ -5,14 +5,15 @@ use std::borrow::Cow;
 use tacit_records::{Decimal, DecimalMark};
 
 use super::cells::Cells;
-use crate::model::Cut;
+use crate::model::{Cut, folded};
 
 /// What stands for no value among numbers. Among words, each could be one.
-const MISSING: [&str; 11] = ["", "na", "n/a", "#n/a", "nan", "null", "none", "nil", "?", "-", "."];
+const MISSING: [&str; 10] = ["", "na", "n/a", "nan", "null", "none", "nil", "?", "-", "."];
 const SIGNS: [char; 7] = ['%', '$', '€', '£', '¥', ' ', '\u{a0}'];
 
 pub fn is_missing(text: &str) -> bool {
-    MISSING.iter().any(|missing| text.eq_ignore_ascii_case(missing))
+    let is_formula_error = text.starts_with('#') && !text[1..].starts_with(|it: char| it.is_ascii_digit());
+    is_formula_error || MISSING.iter().any(|missing| text.eq_ignore_ascii_case(missing))
 }
 
 fn bare(text: &str) -> &str {
@@ -24,7 +25,8 @@ fn number(text: &str, mark: Option<DecimalMark>) -> Option<f64> {
     let plain =
         text.parse().ok().filter(|_| mark != Some(DecimalMark::Comma) || !text.contains('.'));
     let any = || {
-        let text = bare(text);
+        let plain = folded(text);
+        let text = bare(&plain);
         Decimal::parse(text, mark).ok()?;
         let is_comma = DecimalMark::shown_by(text.as_bytes()).or(mark) == Some(DecimalMark::Comma);
         let kept = text.chars().filter_map(|character| match character {
@@ -37,6 +39,10 @@ fn number(text: &str, mark: Option<DecimalMark>) -> Option<f64> {
     plain.or_else(any).filter(|number: &f64| number.is_finite())
 }
 
+pub fn is_number(text: &str) -> bool {
+    number(text, Some(DecimalMark::Point)).is_some()
+}
+
 /// Whether nine in ten of the cells that have a value are numbers.
 pub fn is_numeric(cells: &Cells) -> bool {
     let (mut numbers, mut others) = (0, 0);
@@ -46,7 +52,7 @@ pub fn is_numeric(cells: &Cells) -> bool {
     {
         match cells.values.get(value) {
             text if is_missing(text) => {}
-            text if number(text, Some(DecimalMark::Point)).is_some() => numbers += 1,
+            text if is_number(text) => numbers += 1,
             _ => others += 1,
         }
     }
