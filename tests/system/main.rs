@@ -16,6 +16,7 @@ mod rough_use;
 mod rules;
 #[path = "../support/mod.rs"]
 mod support;
+mod tutorial;
 
 const LAMP: &str = "\
 machine Lamp {
