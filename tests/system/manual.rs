@@ -12,7 +12,12 @@ fn page(name: &str) -> String {
 
 /// With their default levels. Plugins may share one.
 pub fn codes() -> BTreeMap<&'static str, Severity> {
-    let host = Host::new(&[&tacit_timed::Timed, &tacit_charts::Charts, &tacit_eventb::EventB, &tacit_rules::Rules]);
+    let host = Host::new(&[
+        &tacit_timed::Timed,
+        &tacit_charts::Charts,
+        &tacit_eventb::EventB,
+        &tacit_rules::Rules,
+    ]);
     codes::all(host.db()).map(|code| (code.name, code.default_severity)).collect()
 }
 

@@ -29,7 +29,8 @@ const MILLION: usize = 1_000_000;
 
 fn main() {
     let asked: Vec<_> = std::env::args().skip(1).filter(|it| !it.starts_with("--")).collect();
-    let parts: [(_, fn()); 4] = [("peers", peers), ("quality", quality), ("scale", scale), ("typing", typing)];
+    let parts: [(_, fn()); 4] =
+        [("peers", peers), ("quality", quality), ("scale", scale), ("typing", typing)];
     for (name, part) in parts {
         if asked.is_empty() || asked.iter().any(|it| it == name) {
             part();
@@ -40,23 +41,28 @@ fn main() {
 
 fn peers() {
     let Some(baskets) = corpus("baskets") else { return };
-    let (own, environment) = (repository().join("tests/benchmarks/rules"), repository().join("target/peers"));
+    let (own, environment) =
+        (repository().join("tests/benchmarks/rules"), repository().join("target/peers"));
     let python = environment.join("bin/python");
     let run = |command: &mut Command| assert!(command.status().unwrap().success(), "{command:?}");
     if !python.exists() {
         run(Command::new("python3").args(["-m", "venv"]).arg(&environment));
     }
-    let install = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--requirement"];
+    let install =
+        ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--requirement"];
     run(Command::new(&python).args(install).arg(own.join("requirements.txt")));
     run(Command::new(&python).arg(own.join("peers.py")).arg(TACIT).arg(baskets));
 }
 
 fn quality() {
     let Some(baskets) = corpus("baskets") else { return };
-    let (text, mut random) = (std::fs::read_to_string(baskets.join("mushroom_named.basket")).unwrap(), seeded());
+    let (text, mut random) =
+        (std::fs::read_to_string(baskets.join("mushroom_named.basket")).unwrap(), seeded());
     let trials = Vec::from_iter((0..20).map(|_| mushrooms::trial(&text, &mut random).1));
     println!("| Mushrooms, in 20 trials | Least | Mean | Most | Target |\n|---|---|---|---|---|");
-    for (index, (job, target)) in [("False alarms", "1%"), ("Swapped outputs caught", "75%")].iter().enumerate() {
+    for (index, (job, target)) in
+        [("False alarms", "1%"), ("Swapped outputs caught", "75%")].iter().enumerate()
+    {
         let mut all = Vec::from_iter(trials.iter().map(|shares| 100.0 * shares[index]));
         all.sort_by(f64::total_cmp);
         let mean = all.iter().sum::<f64>() / all.len() as f64;
@@ -71,9 +77,14 @@ fn scale() {
     for name in ["chess.dat", "T10I4D100K.dat"] {
         let text = std::fs::read_to_string(baskets.join(name)).unwrap();
         let rows = Vec::from_iter(text.lines());
-        project.write(name, Vec::from_iter((0..MILLION).map(|_| rows[random.usize(..rows.len())])).join("\n"));
+        project.write(
+            name,
+            Vec::from_iter((0..MILLION).map(|_| rows[random.usize(..rows.len())])).join("\n"),
+        );
     }
-    println!("| On a million rows | Time | Processor time | Peak memory, with a target of 500 MB |\n|---|---|---|---|");
+    println!(
+        "| On a million rows | Time | Processor time | Peak memory, with a target of 500 MB |\n|---|---|---|---|"
+    );
     let print = |line: &str, Cost { wall, processor, megabytes }| {
         println!("| `{line}` | {wall:.2} s | {processor:.2} s | {megabytes:.0} MB |");
     };
@@ -95,11 +106,17 @@ fn scale() {
 fn typing() {
     print_header();
     for (rows, rules) in [(10_000, 100), (10_000, 2000), (MILLION, 100)] {
-        let project = Project::new(&[("users.csv", &personas::table("user", rows, seeded().u64(..), |_| false))]);
+        let project = Project::new(&[(
+            "users.csv",
+            &personas::table("user", rows, seeded().u64(..), |_| false),
+        )]);
         let (data, top) = (project.path("users.csv"), rules.to_string());
         let thresholds = ["--method", "classic", "--leverage", "0.01", "--top", &top];
-        let text = project.run(&[&["rules", "mine", data.to_str().unwrap()], &thresholds[..]].concat()).stdout;
-        let job = format!("Typing beside {} rules on {rows} rows", text.matches("\nexpect").count());
+        let text = project
+            .run(&[&["rules", "mine", data.to_str().unwrap()], &thresholds[..]].concat())
+            .stdout;
+        let job =
+            format!("Typing beside {} rules on {rows} rows", text.matches("\nexpect").count());
         let typed = "expect {extrovert=yes, open=no} => not {network=low}\n".repeat(6);
         measure::typing(&job, "16 ms", ("users.tacit-rules", &text), text.len(), &typed);
     }

@@ -20,12 +20,21 @@ fn the_example_and_its_page_are_what_the_commands_give() {
     assert_eq!(project.check("users.tacit-rules").codes(), [""; 0]);
 
     let tested = run(&project, "test users.tacit-rules bots.csv");
-    let flagged = tested.stdout.lines().filter_map(|line| line.strip_prefix("bots.csv:")?.split(':').next()?.parse().ok());
+    let flagged = tested
+        .stdout
+        .lines()
+        .filter_map(|line| line.strip_prefix("bots.csv:")?.split(':').next()?.parse().ok());
     assert_eq!((tested.code, Vec::<usize>::from_iter(flagged)), (1, FAULTY_LINES.to_vec()));
 
     let page = std::fs::read_to_string(repository().join("docs/rules.md")).unwrap();
     let shown = |fence: &str| page.split(fence).nth(1).unwrap().split("```").next().unwrap();
-    for (shown, real) in [(shown("```tacit-rules\n"), project.read("users.tacit-rules")), (shown("```text\n"), tested.stdout)] {
-        shown.lines().filter(|line| line.trim() != "…").for_each(|line| assert!(real.contains(line), "{line}"));
+    for (shown, real) in [
+        (shown("```tacit-rules\n"), project.read("users.tacit-rules")),
+        (shown("```text\n"), tested.stdout),
+    ] {
+        shown
+            .lines()
+            .filter(|line| line.trim() != "…")
+            .for_each(|line| assert!(real.contains(line), "{line}"));
     }
 }

@@ -45,7 +45,12 @@ fn json(project: &Project, line: &str) -> Value {
 /// Of `tacit rules test`: the first letter of each verdict.
 fn verdicts(project: &Project, line: &str) -> String {
     let report = json(project, &format!("test {line}"));
-    report["verdicts"].as_array().unwrap().iter().map(|it| &it["verdict"].as_str().unwrap()[..1]).collect()
+    report["verdicts"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| &it["verdict"].as_str().unwrap()[..1])
+        .collect()
 }
 
 fn share_suspicious(project: &Project, line: &str) -> f64 {

@@ -20,11 +20,20 @@ pub fn table(kind: &str, rows: usize, seed: u64, is_faulty: impl Fn(usize) -> bo
     let mut text = format!("{kind},{},{measures}\n", TRAITS.join(","));
     for row in 1..=rows {
         let traits = TRAITS.map(|_| random.bool());
-        write!(text, "{kind}{row},{}", traits.map(|it| if it { "yes" } else { "no" }).join(",")).unwrap();
+        write!(text, "{kind}{row},{}", traits.map(|it| if it { "yes" } else { "no" }).join(","))
+            .unwrap();
         for (_, median, causes) in MEASURES {
-            let raising = causes.iter().filter(|&&(cause, raises)| (traits[cause] == raises) != is_faulty(row + 1)).count();
+            let raising = causes
+                .iter()
+                .filter(|&&(cause, raises)| (traits[cause] == raises) != is_faulty(row + 1))
+                .count();
             let noise = (0..12).map(|_| random.f64()).sum::<f64>() - 6.0;
-            write!(text, ",{:.0}", median * (1.0 + 0.5 * (raising as f64 - 1.0) + 0.16 * noise).max(0.02)).unwrap();
+            write!(
+                text,
+                ",{:.0}",
+                median * (1.0 + 0.5 * (raising as f64 - 1.0) + 0.16 * noise).max(0.02)
+            )
+            .unwrap();
         }
         text.push('\n');
     }

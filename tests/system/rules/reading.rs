@@ -7,7 +7,10 @@ use crate::support::Project;
 fn items(name: &str, contents: impl AsRef<[u8]>, options: &str) -> String {
     let project = Project::new(&[]);
     project.write(name, contents);
-    let text = output(&project, format!("mine {name} --itemsets --support 0 --max-items 1 {options}").trim());
+    let text = output(
+        &project,
+        format!("mine {name} --itemsets --support 0 --max-items 1 {options}").trim(),
+    );
     let mut lines = Vec::from_iter(text.lines().map(|line| line.replace(['{', '}'], "")));
     lines.sort();
     lines.join(", ")
@@ -22,10 +25,11 @@ fn a_table_gives_the_same_rules_however_it_is_saved() {
     let clean = users(400, 1).replace("0\n", "0.5\n");
     let (header, rows) = clean.split_once('\n').unwrap();
     let object = |row: &str| {
-        let members = header.split(',').zip(row.split(',')).map(|(key, cell)| match cell.parse::<f64>() {
-            Ok(_) => format!("\"{key}\": {cell}"),
-            Err(_) => format!("\"{key}\": \"{cell}\""),
-        });
+        let members =
+            header.split(',').zip(row.split(',')).map(|(key, cell)| match cell.parse::<f64>() {
+                Ok(_) => format!("\"{key}\": {cell}"),
+                Err(_) => format!("\"{key}\": \"{cell}\""),
+            });
         format!("{{{}}}\n", Vec::from_iter(members).join(", "))
     };
     let project = Project::new(&[("a.csv", &clean)]);
@@ -34,8 +38,16 @@ fn a_table_gives_the_same_rules_however_it_is_saved() {
     for variant in [
         clean.replace(',', ";").replace('.', ",").replace('\n', "\r\n"),
         clean.replace(',', "\t"),
-        format!("\u{feff}Survey of users\n\n{}\n\n", clean.replace(',', " , ").replace("5\n", "5\n\n")),
-        format!("{header}\n{}", String::from_iter(rows.lines().map(|row| format!("\"{}\"\n", row.replace(',', "\",\""))))),
+        format!(
+            "\u{feff}Survey of users\n\n{}\n\n",
+            clean.replace(',', " , ").replace("5\n", "5\n\n")
+        ),
+        format!(
+            "{header}\n{}",
+            String::from_iter(
+                rows.lines().map(|row| format!("\"{}\"\n", row.replace(',', "\",\"")))
+            )
+        ),
         rows.lines().map(object).collect(),
     ] {
         project.write("b.csv", &variant);
@@ -48,12 +60,26 @@ fn many_numbers_are_cut_at_the_median_and_few_are_kept() {
     let halves = "k=a 40, x=high 20, x=low 20";
     assert_eq!(items("a.csv", column("x", |row| format!("{}", row * 7 % 40)), ""), halves);
     assert_eq!(items("a.csv", column("x", |row| format!("\"${},000.50\"", 1 + row)), ""), halves);
-    assert_eq!(items("a.csv", column("x", |row| format!("{row}")), "--cut x=29.5"), "k=a 40, x=high 10, x=low 30");
-    assert_eq!(items("a.csv", column("x", |row| format!("{}", row.min(12))), ""), "k=a 40, x=high 28, x=low 12");
-    assert_eq!(items("a.csv", column("x", |row| ["1", "1.0", "\"2,50\"", "007"][row % 4].into()), ""), "k=a 40, x=007 10, x=1 20, x=2.5 10");
-    let with_gaps = |row: usize| ["", "NA", "n/a", "?", "oops"].get(row).map_or(row.to_string(), |it| it.to_string());
+    assert_eq!(
+        items("a.csv", column("x", |row| format!("{row}")), "--cut x=29.5"),
+        "k=a 40, x=high 10, x=low 30"
+    );
+    assert_eq!(
+        items("a.csv", column("x", |row| format!("{}", row.min(12))), ""),
+        "k=a 40, x=high 28, x=low 12"
+    );
+    assert_eq!(
+        items("a.csv", column("x", |row| ["1", "1.0", "\"2,50\"", "007"][row % 4].into()), ""),
+        "k=a 40, x=007 10, x=1 20, x=2.5 10"
+    );
+    let with_gaps = |row: usize| {
+        ["", "NA", "n/a", "?", "oops"].get(row).map_or(row.to_string(), |it| it.to_string())
+    };
     assert_eq!(items("a.csv", column("x", with_gaps), ""), "k=a 40, x=high 17, x=low 18, x=oops 1");
-    assert!(items("a.csv", column("status", |row| format!("{}", 400 + row % 20)), "").contains("status=404 2"));
+    assert!(
+        items("a.csv", column("status", |row| format!("{}", 400 + row % 20)), "")
+            .contains("status=404 2")
+    );
 }
 
 #[test]
@@ -68,7 +94,10 @@ fn identifiers_and_dates_are_left_out_unless_asked_for() {
     ];
     for (name, cell) in cells {
         assert_eq!(items("a.csv", column(name, cell), ""), "k=a 40", "{}", cell(1));
-        assert!(items("a.csv", column(name, cell), &format!("--keep {name}")).contains(&format!("{name}=")));
+        assert!(
+            items("a.csv", column(name, cell), &format!("--keep {name}"))
+                .contains(&format!("{name}="))
+        );
     }
     let numbered = format!("n,k\n{}", String::from_iter((1..=40).map(|row| format!("{row},a\n"))));
     assert_eq!(items("a.csv", numbered, ""), "k=a 40");
@@ -76,22 +105,37 @@ fn identifiers_and_dates_are_left_out_unless_asked_for() {
 
 #[test]
 fn one_value_may_be_written_in_several_ways() {
+    assert_eq!(
+        items("a.csv", "x,version\n3.10,3.10\n3.1,3.1\n", "--ignore version=3.1"),
+        "version=3.10 1, x=3.10 2"
+    );
     let spellings = ["Café", "CAFE\u{301}", "Ｃａｆé", " café "];
-    assert_eq!(items("a.csv", column("x", |row| spellings[row % 4].into()), ""), "k=a 40, x=\"Café\" 40");
-    assert_eq!(items("a.csv", "k,x\na,４２\na,#DIV/0!\na,41\n", "--cut x=41"), "k=a 3, x=high 1, x=low 1");
+    assert_eq!(
+        items("a.csv", column("x", |row| spellings[row % 4].into()), ""),
+        "k=a 40, x=\"Café\" 40"
+    );
+    assert_eq!(
+        items("a.csv", "k,x\na,４２\na,#DIV/0!\na,41\n", "--cut x=41"),
+        "k=a 3, x=high 1, x=low 1"
+    );
 }
 
 #[test]
 fn rows_of_units_and_totals_are_pointed_out() {
     let table = column("x", |row| row.to_string()).replacen('\n', "\n,kg\n", 1) + "Total,780\n";
     let notes = super::run(&Project::new(&[("a.csv", &table)]), "mine a.csv").stderr;
-    assert!(notes.contains("a.csv:2: this row looks like units") && notes.contains("a.csv:43: this row looks like a total"), "{notes}");
+    assert!(
+        notes.contains("a.csv:2: this row looks like units")
+            && notes.contains("a.csv:43: this row looks like a total"),
+        "{notes}"
+    );
 }
 
 #[test]
 fn lists_of_items_are_sets() {
     assert_eq!(items("a.dat", "1 2\t3  1 \r\n\r\n2\n", ""), "1 1, 2 2, 3 1");
     assert_eq!(items("a.dat", "1 2 3\n", "--ignore 2"), "1 1, 3 1");
+    assert_eq!(items("a.dat", "n=1 n=2 k\nn=3\n", "--cut n=2"), "k 1, n=high 1, n=low 1");
     let expected = "\"a, b\" 1, \"whole milk\" 2, Tea 1, tea 1";
     assert_eq!(items("a.basket", "whole milk,\"a, b\",tea\n whole milk ,Tea,,\n", ""), expected);
     assert_eq!(items("a.txt", "x;y\nx;\n", "--read-as basket"), "x 2, y 1");
@@ -99,9 +143,13 @@ fn lists_of_items_are_sets() {
 
 #[test]
 fn json_gives_nested_keys_arrays_and_keys_that_come_late() {
-    let rows = "{\"a\": {\"b\": true}, \"tags\": [\"x\", \"y\"], \"c\": null}\n{\"tags\": [\"X\"]}\n";
+    let rows =
+        "{\"a\": {\"b\": true}, \"tags\": [\"x\", \"y\"], \"c\": null}\n{\"tags\": [\"X\"]}\n";
     assert_eq!(items("a.jsonl", rows, ""), "a.b=true 1, tags=x 2, tags=y 1");
-    assert_eq!(items("a.jsonl", "{\"a\": \"x\"}\n".repeat(40_000) + &"{\"b\": \"y\"}\n".repeat(2), ""), "a=x 40000, b=y 2");
+    assert_eq!(
+        items("a.jsonl", "{\"a\": \"x\"}\n".repeat(40_000) + &"{\"b\": \"y\"}\n".repeat(2), ""),
+        "a=x 40000, b=y 2"
+    );
 }
 
 #[test]
@@ -110,7 +158,11 @@ fn a_file_that_cannot_be_read_names_its_line_and_cause() {
     let commas = column("x", |row| format!("\"{},000\"", row + 1));
     let cases: [(&str, &[u8], &str); 10] = [
         ("a.csv", b"a,b,c\n1,2,3\n4,5\n", "a.csv:3: this row has 2 fields, but the header has 3"),
-        ("a.csv", b"a,b\n1,2\n4,5\n6,7,8\n", "a.csv:4: this row has 3 fields, but the header has 2"),
+        (
+            "a.csv",
+            b"a,b\n1,2\n4,5\n6,7,8\n",
+            "a.csv:4: this row has 3 fields, but the header has 2",
+        ),
         ("a.csv", b"", "a.csv:1: the file is empty"),
         ("a.dat", b"\n \n", "a.dat:1: the file is empty"),
         ("a.csv", b"\na,b\n\n", "a.csv:2: the table is empty"),

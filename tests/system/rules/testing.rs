@@ -42,14 +42,30 @@ fn weights_add_up_against_the_threshold_with_no_training_data() {
     );
     assert_eq!(verdicts(&project, "a.tacit-rules a.csv --threshold 0"), "psssu");
     project.write("a.csv", "ADS;Pays;AGE;Plan\nYes;NO;41,5;Free\n");
-    assert_eq!(output(&project, "test a.tacit-rules a.csv"), "1 row: 1 plausible, 0 suspicious (0%), 0 untested\n");
+    assert_eq!(
+        output(&project, "test a.tacit-rules a.csv"),
+        "1 row: 1 plausible, 0 suspicious (0%), 0 untested\n"
+    );
+}
+
+#[test]
+fn a_number_matches_however_it_is_written() {
+    let project = Project::new(&[
+        ("a.tacit-rules", "expect {rate=1.0} => {fee=2.5}"),
+        ("a.csv", "rate;fee\n1;2,50\n1,00;25\n10;2,5\n"),
+    ]);
+    assert_eq!(verdicts(&project, "a.tacit-rules a.csv"), "psu");
 }
 
 #[test]
 fn data_that_cannot_meet_the_rules_gets_no_verdict() {
     let project = Project::new(&[("a.csv", "plan,age\nfree,30\n"), ("a.jsonl", "{\"x\": 1}\n")]);
     for (rules, data, message) in [
-        ("expect {plan=free} => {pays=no}", "a.csv", "a.csv:1: there is no column `pays`; the columns are `plan` and `age`"),
+        (
+            "expect {plan=free} => {pays=no}",
+            "a.csv",
+            "a.csv:1: there is no column `pays`; the columns are `plan` and `age`",
+        ),
         ("expect {plan=free} => {pays=no}", "a.jsonl", "there is no column `plan`"),
         ("expect {plan=free} => {age=low}", "a.csv", "Add `cut age at NUMBER`"),
         ("expect {plan=free} => {age}", "a.csv", "which no row can have"),
@@ -71,10 +87,20 @@ fn each_session_of_a_log_is_one_observation() {
     };
     let header = "session,input,output\n";
     let new = format!("{header}a,login,ok\nb,pay,receipt\na,pay,receipt\nb,browse,page\n");
-    let project = Project::new(&[("a.csv", &(header.to_owned() + &String::from_iter((0..600).map(session)))), ("new.csv", &new)]);
+    let project = Project::new(&[
+        ("a.csv", &(header.to_owned() + &String::from_iter((0..600).map(session)))),
+        ("new.csv", &new),
+    ]);
     output(&project, "mine a.csv -o a.tacit-rules");
     let rules = project.read("a.tacit-rules");
-    assert!(rules.contains("600 sessions") && rules.contains("expect {input=pay} => {input=login}"), "{rules}");
+    assert!(
+        rules.contains("600 sessions") && rules.contains("expect {input=pay} => {input=login}"),
+        "{rules}"
+    );
     assert_eq!(verdicts(&project, "a.tacit-rules new.csv"), "ps");
-    assert!(run(&project, "test a.tacit-rules new.csv").stdout.starts_with("new.csv:3: suspicious session `b`"));
+    assert!(
+        run(&project, "test a.tacit-rules new.csv")
+            .stdout
+            .starts_with("new.csv:3: suspicious session `b`")
+    );
 }

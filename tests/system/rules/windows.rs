@@ -22,8 +22,13 @@ fn a_window_gives_the_rules_of_its_rows() {
         project.write("part.csv", latest(&table, rows));
         project.write("part.basket", latest(&table, rows).split_once('\n').unwrap().1);
         for (kind, method) in [("csv", "calibrated"), ("csv", "classic"), ("basket", "classic")] {
-            let mine = |data: String| json(&project, &format!("mine {data} --method {method} --max-items 3"));
-            assert!(mine(format!("all.{kind} --window {rows}")) == mine(format!("part.{kind}")), "{rows} {kind} {method}");
+            let mine = |data: String| {
+                json(&project, &format!("mine {data} --method {method} --max-items 3"))
+            };
+            assert!(
+                mine(format!("all.{kind} --window {rows}")) == mine(format!("part.{kind}")),
+                "{rows} {kind} {method}"
+            );
         }
     }
 }
@@ -40,17 +45,26 @@ fn a_followed_window_keeps_up_with_its_file() {
     let (mut table, project) = (users(8000, 1), Project::new(&[]));
     project.write("a.csv", &table);
     let mut command = Command::new(TACIT);
-    command.args("rules mine a.csv --window 500 --follow --format json".split(' ')).current_dir(project.path(""));
+    command
+        .args("rules mine a.csv --window 500 --follow --format json".split(' '))
+        .current_dir(project.path(""));
     let mut follower = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
     let mut lines = BufReader::new(follower.stdout.take().unwrap()).lines();
     let mut are_same = Vec::new();
     for seed in 2..5 {
         project.write("fresh.csv", latest(&table, 500));
-        let followed = lines.next().and_then(|line| serde_json::from_str::<Value>(&line.ok()?).ok());
+        let followed =
+            lines.next().and_then(|line| serde_json::from_str::<Value>(&line.ok()?).ok());
         are_same.push(followed == Some(json(&project, "mine fresh.csv")));
         // Few enough to be written in one piece.
-        let more = users(40, seed).split_once('\n').unwrap().1.replace("user", &format!("new{seed}-"));
-        std::fs::File::options().append(true).open(project.path("a.csv")).unwrap().write_all(more.as_bytes()).unwrap();
+        let more =
+            users(40, seed).split_once('\n').unwrap().1.replace("user", &format!("new{seed}-"));
+        std::fs::File::options()
+            .append(true)
+            .open(project.path("a.csv"))
+            .unwrap()
+            .write_all(more.as_bytes())
+            .unwrap();
         table += &more;
     }
     follower.kill().unwrap();

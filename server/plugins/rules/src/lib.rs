@@ -17,7 +17,7 @@ use tacit_engine::command::Outcome;
 use tacit_engine::ide::Editing;
 use tacit_engine::jobs::Jobs;
 use tacit_engine::{
-    Action, Code, Db, File, Host, Language, Lens, Plugin, Region, Report, Source, Span,
+    Action, Code, Db, File, Host, Language, Lens, Plugin, Region, Report, Source, Span, Suggestions,
 };
 
 use crate::syntax::RULES;
@@ -49,6 +49,10 @@ impl Plugin for Rules {
 
     fn lenses(&self, db: &dyn Db, file: File, jobs: &mut Jobs) -> Vec<Lens> {
         present::lenses(db, file, jobs)
+    }
+
+    fn suggestions(&self, db: &dyn Db, file: File, jobs: &mut Jobs) -> Vec<Suggestions> {
+        Vec::from_iter(present::suggestions(db, file, jobs))
     }
 
     fn editing(&self) -> Option<&'static dyn Editing> {

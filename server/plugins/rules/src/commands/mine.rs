@@ -16,8 +16,8 @@ use crate::analysis::Stop;
 use crate::analysis::advice::{Advice, advise};
 use crate::analysis::calibrated::{Calibrated, DEFAULT_FALSE_ALARMS, MAX_GIVEN};
 use crate::analysis::classic::{Classic, Counts, Limits};
-use crate::model::{folded, 
-    Criteria, Cut, Layout, Method, Observations, Roles, Schema, Share, Sides, Vote,
+use crate::model::{
+    Criteria, Cut, Layout, Method, Observations, Roles, Schema, Share, Sides, Vote, folded,
 };
 use crate::present::names::unknown_selector;
 use crate::reading::{self, Follower, Plan};
@@ -164,9 +164,8 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
     let (criteria, plan, sources) =
         (arguments.criteria()?, arguments.plan(), sources(&arguments.data)?);
     for (index, (column, _)) in plan.schema.cuts.iter().enumerate() {
-        let is_again = plan.schema.cuts[..index]
-            .iter()
-            .any(|(other, _)| folded(other) == folded(column));
+        let is_again =
+            plan.schema.cuts[..index].iter().any(|(other, _)| folded(other) == folded(column));
         ensure!(!is_again, "`{column}` can be cut only once");
     }
     if arguments.follow {
@@ -311,7 +310,8 @@ impl Miner<'_> {
             positive: rules - negative,
             negative,
         };
-        let criteria = Criteria { threshold: (rules > 0).then_some(calibration.threshold), ..criteria };
+        let criteria =
+            Criteria { threshold: (rules > 0).then_some(calibration.threshold), ..criteria };
         Report { counts, criteria, trial: Some(calibration.trial) }.text(
             calibration.rules.into_iter(),
             arguments,

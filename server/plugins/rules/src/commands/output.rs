@@ -125,7 +125,9 @@ impl Report {
         text.extend(
             self.trial
                 .into_iter()
-                .flat_map(|trial| notes::trial(trial, unit).into_iter().skip(usize::from(mined.len() == 0)))
+                .flat_map(|trial| {
+                    notes::trial(trial, unit).into_iter().skip(usize::from(mined.len() == 0))
+                })
                 .map(|line| format!("# {line}\n")),
         );
         let files = arguments.data.iter().filter(|path| *path != Path::new("-"));

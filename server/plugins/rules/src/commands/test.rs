@@ -62,7 +62,10 @@ pub(super) fn run(host: &Host, arguments: &Arguments) -> anyhow::Result<Outcome>
         return Ok(Outcome::Broken(errors));
     }
     if written.rules.is_empty() {
-        ensure!(written.block.is_some(), "`{path}` is empty; `tacit rules mine` prints a rules file");
+        ensure!(
+            written.block.is_some(),
+            "`{path}` is empty; `tacit rules mine` prints a rules file"
+        );
         eprintln!("warning: `{path}` has no rules, so nothing is tested");
     }
     let (method, criteria) =

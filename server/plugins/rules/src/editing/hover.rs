@@ -59,9 +59,7 @@ pub(super) fn hover(db: &dyn Db, file: File, offset: usize, jobs: &mut Jobs) -> 
             (Some(weight), Some(threshold), None) => format!(
                 "Breaking it adds {weight} to a score, and a score above {threshold} is suspicious."
             ),
-            (.., Some(Vote::Majority)) => {
-                "Breaking it is one vote for suspicious.".to_owned()
-            }
+            (.., Some(Vote::Majority)) => "Breaking it is one vote for suspicious.".to_owned(),
             _ => "Breaking it is enough to be suspicious.".to_owned(),
         };
     Some(Hover { span: rule.span, text: figures.unwrap_or_default() + &consequence })

@@ -9,7 +9,9 @@ mod settings;
 
 pub use names::Names;
 pub use numbers::{Cut, Score, Share};
-pub use observations::{Column, Item, Observations, Place, Treatment, column_of, folded, is_selected_by};
+pub use observations::{
+    Column, Item, Observations, Place, Treatment, column_of, folded, is_selected_by,
+};
 pub use rows::Rows;
 pub use rule::{Expectation, Figures, Rule};
 pub use settings::{Criteria, Layout, Method, Roles, Schema, Sides, Thresholds, Vote};

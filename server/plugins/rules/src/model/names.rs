@@ -92,7 +92,7 @@ impl Names {
         self.find(text.as_bytes()).unwrap_or_else(|| {
             self.filled += 1;
             // A small table is kept nearly empty, so that the first look is nearly always right.
-            let wanted = (16 * self.filled).min(1 << 14).max(1 + self.filled + self.filled / 2);
+            let wanted = (16 * self.filled).min(1 << 12).max(1 + self.filled + self.filled / 2);
             if wanted > self.table.len() {
                 let old =
                     std::mem::replace(&mut self.table, vec![VACANT; wanted.next_power_of_two()]);

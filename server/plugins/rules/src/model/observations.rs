@@ -50,10 +50,25 @@ pub enum Treatment {
     Session,
 }
 
-/// What is left of a name in a table, where letter case and Unicode's other ways of writing one
-/// character do not count.
+/// What is left of a name in a table. Letter case does not count there, nor Unicode's other ways of
+/// writing a character, nor the zeros that end a fraction, unless 3.10 is a version.
 pub fn folded(name: &str) -> String {
-    if name.is_ascii() { name.to_ascii_lowercase() } else { String::from_iter(name.nfkc()).to_lowercase() }
+    let mut name = if name.is_ascii() {
+        name.to_ascii_lowercase()
+    } else {
+        String::from_iter(name.nfkc()).to_lowercase()
+    };
+    let is_whole = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    if let Some((column, value)) = name.rsplit_once('=')
+        && value
+            .trim_start_matches('-')
+            .split_once('.')
+            .is_some_and(|(a, b)| is_whole(a) && is_whole(b))
+        && !["version", "release"].iter().any(|word| column.contains(word))
+    {
+        name.truncate(name.trim_end_matches('0').trim_end_matches('.').len());
+    }
+    name
 }
 
 /// What stands before an item's `=`.

@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 use serde_json::json;
 use tacit_engine::{
-    Action, Code, Db, Diagnostic, File, Location, Report, Span, TextEdit, canonical_path, codes as shared,
+    Action, Code, Db, Diagnostic, File, Location, Report, Span, TextEdit, canonical_path,
+    codes as shared,
 };
 use tacit_records::Error;
 

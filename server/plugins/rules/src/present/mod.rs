@@ -9,4 +9,4 @@ pub mod tests;
 pub mod words;
 
 pub use findings::check;
-pub use offers::{actions, lenses};
+pub use offers::{actions, lenses, suggestions};

@@ -2,7 +2,7 @@
 
 use tacit_engine::jobs::Jobs;
 use tacit_engine::wording::count;
-use tacit_engine::{Action, Db, File, Lens, Span};
+use tacit_engine::{Action, Db, File, Lens, Span, Suggestion, Suggestions};
 
 use super::{edits, words};
 use crate::analysis::Mined;
@@ -60,6 +60,23 @@ pub fn actions(db: &dyn Db, file: File, jobs: &mut Jobs) -> Vec<Action> {
     let Some(Ok(observed)) = Observed::of(db, file, jobs) else { return Vec::new() };
     let mined = observed.suggestions(db, jobs).into_iter().flatten().flatten();
     mined.map(|mined| insertion(db, observed, mined)).collect()
+}
+
+/// Coverage is left out, since what a whole file catches is known only once it has a threshold.
+pub fn suggestions(db: &dyn Db, file: File, jobs: &mut Jobs) -> Option<Suggestions> {
+    let observed = Observed::of(db, file, jobs)?.ok()?;
+    let Observed { written, observations, .. } = observed;
+    let item = |mined: &Mined| Suggestion {
+        statement: print::rule(&observations.name(&mined.expectation.rule)),
+        gain: mined.gain.unwrap_or(mined.figures.leverage().abs()),
+        insertion: insertion(db, observed, mined),
+    };
+    Some(Suggestions {
+        subject: written.block.as_ref()?.name.text.clone(),
+        basis: format!("from {}", count(observations.rows.len(), words::unit(observations))),
+        coverage: None,
+        items: observed.suggestions(db, jobs)?.iter().flatten().map(item).collect(),
+    })
 }
 
 pub fn lenses(db: &dyn Db, file: File, jobs: &mut Jobs) -> Vec<Lens> {

@@ -10,8 +10,8 @@ use tacit_records::{DecimalMark, Error};
 use super::cells::{Cells, Lists, printable};
 use super::numbers::{Numbers, is_missing, is_number, is_numeric, mark_shown_by};
 use super::{Reader, guess};
-use crate::model::{folded, 
-    Column, Cut, Item, Names, Observations, Place, Rows, Schema, Treatment, is_selected_by,
+use crate::model::{
+    Column, Cut, Item, Names, Observations, Place, Rows, Schema, Treatment, folded, is_selected_by,
 };
 
 /// Numbers items whatever their letter case. Each keeps its first spelling.
@@ -61,13 +61,12 @@ pub(super) fn table(mut reader: Reader) -> Result<Observations, Error> {
         let numbers = (are_numeric[index] || matches!(said, Some(Treatment::Cut(_))))
             .then(|| Numbers::new(cells, mark()));
         let treatment = said.unwrap_or_else(|| {
-            let key = folded(&cells.name);
             let is_wanted = reader
                 .plan
                 .schema
                 .roles
                 .names()
-                .any(|name| is_selected_by(&folded(name), &key));
+                .any(|name| is_selected_by(&folded(name), &cells.key));
             if reader.plan.guesses {
                 guess::treatment(cells, numbers.as_ref(), index == 0, is_wanted)
             } else {
@@ -98,7 +97,9 @@ pub(super) fn table(mut reader: Reader) -> Result<Observations, Error> {
         reader.columns[index].values = Names::default();
     }
 
-    let meanings = Vec::from_iter(meanings.into_iter().map(|(index, meaning)| (&reader.columns[index].rows, meaning)));
+    let meanings = Vec::from_iter(
+        meanings.into_iter().map(|(index, meaning)| (&reader.columns[index].rows, meaning)),
+    );
     let mut lists = Lists::default();
     lists.items = vocabulary.items;
     let items_of = |row: usize| {
@@ -122,7 +123,16 @@ pub(super) fn table(mut reader: Reader) -> Result<Observations, Error> {
     };
     let Lists { items, rows, .. } = lists;
     let (sessions, header_line) = (sessions.map(|(names, _)| names), reader.header_line);
-    Ok(Observations { items, folded: Some(vocabulary.folded), rows, places, sessions, columns, header_line, doubts })
+    Ok(Observations {
+        items,
+        folded: Some(vocabulary.folded),
+        rows,
+        places,
+        sessions,
+        columns,
+        header_line,
+        doubts,
+    })
 }
 
 fn check_header(reader: &Reader) -> Result<(), Error> {
@@ -141,15 +151,18 @@ fn check_header(reader: &Reader) -> Result<(), Error> {
 /// Spreadsheets have such rows, but an observation may look the same, so they are only pointed out.
 fn doubts(reader: &Reader, are_numeric: &[bool]) -> Vec<(Place, &'static str)> {
     let numeric = reader.columns.iter().zip(are_numeric).filter(|(_, is_numeric)| **is_numeric);
-    let mut firsts = numeric.map(|(cells, _)| cells.text(0)).filter(|text| !is_missing(text)).peekable();
-    let has_units = reader.header_line.is_some() && firsts.peek().is_some() && firsts.all(|text| !is_number(text));
+    let mut firsts =
+        numeric.map(|(cells, _)| cells.text(0)).filter(|text| !is_missing(text)).peekable();
+    let has_units = reader.header_line.is_some()
+        && firsts.peek().is_some()
+        && firsts.all(|text| !is_number(text));
     let units = has_units.then_some((reader.places[0], "units"));
     units.into_iter().chain(reader.total.map(|place| (place, "a total"))).collect()
 }
 
 fn treatment_said(reader: &Reader, cells: &Cells) -> Option<Treatment> {
-    let (Schema { cuts, keep, .. }, key) = (&reader.plan.schema, folded(&cells.name));
-    let is_it = |name: &String| folded(name) == key;
+    let Schema { cuts, keep, .. } = &reader.plan.schema;
+    let is_it = |name: &String| folded(name) == cells.key;
     if reader.session.iter().any(is_it) {
         Some(Treatment::Session)
     } else if !cells.is_read {
@@ -204,19 +217,14 @@ fn elements(text: &str) -> Vec<Cow<'_, str>> {
 /// last are dropped first.
 fn sessions(reader: &mut Reader) -> Result<(Names, Rows), Error> {
     let find = |name: &String| {
-        reader
-            .columns
-            .iter()
-            .find(|cells| folded(&cells.name) == folded(name))
-            .ok_or_else(|| {
-                let columns = wording::list(
-                    reader.columns.iter().map(|cells| format!("`{}`", cells.name)),
-                    "and",
-                );
-                reader.fault_in_header(format!(
-                    "there is no column `{name}`; the columns are {columns}"
-                ))
-            })
+        reader.columns.iter().find(|cells| cells.key == folded(name)).ok_or_else(|| {
+            let columns = wording::list(
+                reader.columns.iter().map(|cells| format!("`{}`", cells.name)),
+                "and",
+            );
+            reader
+                .fault_in_header(format!("there is no column `{name}`; the columns are {columns}"))
+        })
     };
     let keys: Vec<_> = reader.session.iter().map(find).collect::<Result<_, _>>()?;
     let (mut names, mut of_row) = (Names::default(), Vec::new());
@@ -245,4 +253,23 @@ fn sessions(reader: &mut Reader) -> Result<(Names, Rows), Error> {
     let mut order = Vec::from_iter(0..of_row.len() as u32);
     order.sort_by_key(|&row| of_row[row as usize]);
     Ok((names, order.chunk_by(|&a, &b| of_row[a as usize] == of_row[b as usize]).collect()))
+}
+
+/// Lists have no columns, but their items may be written as if they had.
+pub(super) fn lists(Reader { plan, mut lists, places, .. }: Reader) -> Observations {
+    if !plan.schema.cuts.is_empty() {
+        let old = std::mem::take(&mut lists);
+        let side = |item: &str| {
+            let (column, value) = item.rsplit_once('=')?;
+            let (_, cut) = plan.schema.cuts.iter().find(|(name, _)| name == column)?;
+            Some(format!("{column}={}", Cut::SIDES[cut.side_of(value.parse::<Cut>().ok()?.0)]))
+        };
+        let new = Vec::from_iter(
+            old.items.iter().map(|item| lists.items.number(side(item).as_deref().unwrap_or(item))),
+        );
+        old.rows
+            .iter()
+            .for_each(|row| lists.push_items(row.iter().map(|&item| new[item as usize])));
+    }
+    Observations { items: lists.items, rows: lists.rows, places, ..Observations::default() }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use tacit_records::{Halt, Row};
 
-use crate::model::{Names, Rows};
+use crate::model::{Names, Rows, folded};
 
 /// A column with more values than this has few repeats, so looking for them is wasted.
 const MAX_SOUGHT: usize = 1 << 16;
@@ -34,6 +34,8 @@ fn text_of(cell: &[u8]) -> Result<Cow<'_, str>, &'static str> {
 #[derive(Clone)]
 pub struct Cells {
     pub name: String,
+    /// The name, folded.
+    pub key: String,
     /// If not, it stays empty.
     pub is_read: bool,
     /// The first is the empty one. Past [`MAX_SOUGHT`], one may be there more than once.
@@ -46,7 +48,7 @@ impl Cells {
     pub fn new(name: String, is_read: bool, rows: usize) -> Self {
         let mut values = Names::default();
         let rows = vec![values.number(""); if is_read { rows } else { 0 }];
-        Self { name, is_read, values, rows }
+        Self { key: folded(&name), name, is_read, values, rows }
     }
 
     #[inline]

@@ -12,8 +12,9 @@ use crate::model::Treatment;
 /// A column with more different numbers than this is cut.
 const MAX_KEPT_NUMBERS: usize = 10;
 /// The last words of the names of columns whose numbers are not amounts.
-const LABELS: [&str; 15] = ["id", "number", "uuid", "guid", "key", "no", "nr", "idx", "index", "row", "code", "zip", "postcode",
-    "status", "port",
+const LABELS: [&str; 15] = [
+    "id", "number", "uuid", "guid", "key", "no", "nr", "idx", "index", "row", "code", "zip",
+    "postcode", "status", "port",
 ];
 const CLOCKS: [&str; 7] = ["time", "timestamp", "ts", "date", "datetime", "epoch", "at"];
 
@@ -30,7 +31,9 @@ pub fn session(table: &Table) -> Option<&'static str> {
 
 #[inline]
 pub fn is_total(first_cell: &[u8]) -> bool {
-    ["total", "totals", "grand total", "sum"].iter().any(|word| first_cell.eq_ignore_ascii_case(word.as_bytes()))
+    ["total", "totals", "grand total", "sum"]
+        .iter()
+        .any(|word| first_cell.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// In lower case. `userId` and `user_id` both end in `id`.

@@ -19,7 +19,7 @@ use tacit_records::{Baskets, Bookmark, Error, Format, Halt, Row, Separator, Sour
 pub use self::cells::printable;
 use self::cells::{Cells, Lists};
 pub use self::follow::Follower;
-use crate::model::{folded, Layout, Observations, Place, Rows, Schema, column_of, is_selected_by};
+use crate::model::{Layout, Observations, Place, Rows, Schema, column_of, folded, is_selected_by};
 
 /// How many rows are read between two reports of progress.
 const REPORT_INTERVAL: usize = 1024;
@@ -223,7 +223,8 @@ impl Reader {
                     .map_err(|cause| Halt::at(row.line, cause))?;
             }
             let is_total = has_header && guess::is_total(row.cell(0));
-            self.total = is_total.then(|| Place { file: self.sources.len() as u32 - 1, line: row.line });
+            self.total =
+                is_total.then(|| Place { file: self.sources.len() as u32 - 1, line: row.line });
             self.end_row(row, self.places.len() * places.len(), pass)
         });
         ending.map(|()| may_grow).map_err(|error| match error.cause.starts_with("this row has") {
@@ -241,22 +242,16 @@ impl Reader {
     ) -> Result<(), String> {
         let name = printable(name).into_owned();
         let key = folded(&name);
-        let index = self
-            .columns
-            .iter()
-            .position(|column| folded(&column.name) == key)
-            .unwrap_or_else(|| {
-                let has_it = |names: &[String]| {
-                    names.iter().any(|name| is_selected_by(&folded(name), &key))
-                };
-                let is_ignored =
-                    self.plan.schema.ignore.iter().any(|name| folded(name) == key);
-                let is_read = has_it(&self.session)
-                    || !is_ignored && self.plan.needed.as_deref().is_none_or(has_it);
-                self.columns.push(Cells::new(name.clone(), is_read, self.places.len()));
-                places.push(None);
-                places.len() - 1
-            });
+        let index = self.columns.iter().position(|column| column.key == key).unwrap_or_else(|| {
+            let has_it =
+                |names: &[String]| names.iter().any(|name| is_selected_by(&folded(name), &key));
+            let is_ignored = self.plan.schema.ignore.iter().any(|name| folded(name) == key);
+            let is_read = has_it(&self.session)
+                || !is_ignored && self.plan.needed.as_deref().is_none_or(has_it);
+            self.columns.push(Cells::new(name.clone(), is_read, self.places.len()));
+            places.push(None);
+            places.len() - 1
+        });
         match std::mem::replace(&mut places[index], place) {
             Some(_) => Err(format!("several columns are called `{name}`")),
             None => Ok(()),
@@ -325,23 +320,20 @@ impl Reader {
             };
             return Err(self.fault_in_header(cause.to_owned()));
         }
-        if self.layout == Some(Layout::Table) {
-            return assemble::table(self);
-        }
-        let Lists { items, mut rows, .. } = self.lists;
-        let mut observations =
-            Observations { items, places: self.places, ..Observations::default() };
+        let ignored = self.plan.schema.ignore.clone();
+        let mut observations = if self.layout == Some(Layout::Table) {
+            assemble::table(self)?
+        } else {
+            assemble::lists(self)
+        };
         let mut is_ignored = vec![false; observations.universe()];
-        self.plan
-            .schema
-            .ignore
+        ignored
             .iter()
             .flat_map(|name| observations.selected_by(name))
             .for_each(|item| is_ignored[item as usize] = true);
         if is_ignored.contains(&true) {
-            rows = rows.filtered(|item| !is_ignored[item as usize]);
+            observations.rows = observations.rows.filtered(|item| !is_ignored[item as usize]);
         }
-        observations.rows = rows;
         Ok(observations)
     }
 }

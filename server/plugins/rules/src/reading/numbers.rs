@@ -12,7 +12,8 @@ const MISSING: [&str; 10] = ["", "na", "n/a", "nan", "null", "none", "nil", "?",
 const SIGNS: [char; 7] = ['%', '$', '€', '£', '¥', ' ', '\u{a0}'];
 
 pub fn is_missing(text: &str) -> bool {
-    let is_formula_error = text.starts_with('#') && !text[1..].starts_with(|it: char| it.is_ascii_digit());
+    let is_formula_error =
+        text.starts_with('#') && !text[1..].starts_with(|it: char| it.is_ascii_digit());
     is_formula_error || MISSING.iter().any(|missing| text.eq_ignore_ascii_case(missing))
 }
 
@@ -122,17 +123,17 @@ impl<'a> Numbers<'a> {
         }
     }
 
-    /// One spelling for `2,50` and `2.5`, and for `1.0` and `1`. Codes such as `007` stay as they are.
+    /// With a decimal point and nothing between thousands. Codes such as `007` stay as they are.
     pub fn spelling(&self, value: u32) -> Cow<'a, str> {
         let text = self.cells.values.get(value);
-        let is_plain = |it: char| it.is_ascii_digit() || ".,-".contains(it);
-        let is_certain = self.mark.is_some() || !text.contains(',');
-        match self
-            .of(value)
-            .filter(|_| text.contains(['.', ',']) && text.chars().all(is_plain) && is_certain)
-        {
-            Some(number) => number.to_string().into(),
-            None => text.into(),
-        }
+        let is_plain = text.chars().all(|it| it.is_ascii_digit() || ".,-".contains(it));
+        let is_foreign = match DecimalMark::shown_by(text.as_bytes()).or(self.mark) {
+            Some(DecimalMark::Comma) => text.contains(['.', ',']),
+            Some(DecimalMark::Point) => text.contains(','),
+            None => false,
+        };
+        self.of(value)
+            .filter(|_| is_plain && is_foreign)
+            .map_or(text.into(), |number| number.to_string().into())
     }
 }
