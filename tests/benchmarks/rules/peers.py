@@ -45,7 +45,7 @@ RULE_JOBS = {
     "chess.dat": ("0.8", "0.90001", "0.00101"),
     "T10I4D100K.dat": ("0.000995", "0.80001", "0.001011"),
 }
-RUNS = 5
+RUNS = 7
 
 
 def read_rows(path: Path) -> list[Row]:
@@ -77,15 +77,19 @@ def time_process(command: list[str]) -> float:
 
 
 def print_heading(job: str, peer: str) -> None:
-    print(f"| {job} | Tacit | {peer} | Ratio | Target | Ratio without its reading |\n|---|---|---|---|---|---|")
+    print(f"| {job} | Tacit | {peer} | Ratio | Target | Ratio without its reading |")
+    print("|---" * 6 + "|")
 
 
 def compare(job: str, target: int, command: list[str], read: Call, calls: list[Call]) -> None:
     """The two sides take turns, so that a slow spell of the machine hits both."""
-    turns = [(time_process(command), time_call(read), min(map(time_call, calls))) for _ in range(RUNS)]
+    turns = [
+        (time_process(command), time_call(read), min(map(time_call, calls))) for _ in range(RUNS)
+    ]
     ours, reading, mining = (1000 * min(times) for times in zip(*turns, strict=True))
     theirs = reading + mining
-    print(f"| {job} | {ours:.1f} ms | {theirs:.1f} ms | {theirs / ours:.1f} | {target} | {mining / ours:.1f} |", flush=True)
+    ratios = f"{theirs / ours:.1f} | {target} | {mining / ours:.1f}"
+    print(f"| {job} | {ours:.1f} ms | {theirs:.1f} ms | {ratios} |", flush=True)
 
 
 def answer(command: list[str]) -> dict:
@@ -104,19 +108,36 @@ def itemsets(tacit: str, folder: Path) -> None:
         for support in supports:
             command = [*mine(tacit, folder / name, support), "--itemsets"]
             least = math.ceil(Fraction(support) * len(rows))
-            ours: Itemsets = {frozenset(it["items"]): it["count"] for it in answer(command)["itemsets"]}
+            ours: Itemsets = {
+                frozenset(it["items"]): it["count"] for it in answer(command)["itemsets"]
+            }
             count = len(ours)
             assert answer([*command, "--count"])["itemsets"] == count
             # pyfim leaves out the sets of items that are in every row.
-            ours = {items: rows_with for items, rows_with in ours.items() if not items <= everywhere}
-            assert ours == {trimmed(items): rows_with for items, rows_with in fim.fpgrowth(rows, supp=-least)}
+            ours = {
+                items: rows_with for items, rows_with in ours.items() if not items <= everywhere
+            }
+            assert ours == {
+                trimmed(items): rows_with for items, rows_with in fim.fpgrowth(rows, supp=-least)
+            }
             del ours
             for verb, flags, report in [("listed", [], "a"), ("counted", ["--count"], "#")]:
-                calls = [partial(miner, rows, supp=-least, report=report) for miner in (fim.fpgrowth, fim.eclat)]
-                compare(f"`{name}` at {support}: {count:,} {verb}", 2, command + flags, partial(read_rows, folder / name), calls)
+                calls = [
+                    partial(miner, rows, supp=-least, report=report)
+                    for miner in (fim.fpgrowth, fim.eclat)
+                ]
+                compare(
+                    f"`{name}` at {support}: {count:,} {verb}",
+                    2,
+                    command + flags,
+                    partial(read_rows, folder / name),
+                    calls,
+                )
 
 
-def rusket_rules(frame: pd.DataFrame, method: str, thresholds: tuple[str, str, str]) -> pd.DataFrame:
+def rusket_rules(
+    frame: pd.DataFrame, method: str, thresholds: tuple[str, str, str]
+) -> pd.DataFrame:
     support, confidence, leverage = map(float, thresholds)
     frequent = rusket.mine(frame, min_support=support, method=method)
     found = rusket.association_rules(
@@ -130,13 +151,26 @@ def rules(tacit: str, folder: Path) -> None:
     for name, thresholds in RULE_JOBS.items():
         support, confidence, leverage = thresholds
         frame = read_frame(folder / name)
-        command = [*mine(tacit, folder / name, support), "--confidence", confidence, "--leverage", leverage]
-        ours: Rules = {(frozenset(it["antecedent"]), frozenset(it["consequent"])) for it in answer(command)["rules"]}
+        command = [
+            *mine(tacit, folder / name, support),
+            "--confidence",
+            confidence,
+            "--leverage",
+            leverage,
+        ]
+        ours: Rules = {
+            (frozenset(it["antecedent"]), frozenset(it["consequent"]))
+            for it in answer(command)["rules"]
+        }
         found = rusket_rules(frame, "fpgrowth", thresholds)
-        assert ours == set(zip(map(trimmed, found["antecedents"]), map(trimmed, found["consequents"]), strict=True))
+        assert ours == set(
+            zip(map(trimmed, found["antecedents"]), map(trimmed, found["consequents"]), strict=True)
+        )
         job = f"`{name}` at {support}: {len(ours):,} rules"
         del ours, found
-        calls = [partial(rusket_rules, frame, method, thresholds) for method in ("fpgrowth", "eclat")]
+        calls = [
+            partial(rusket_rules, frame, method, thresholds) for method in ("fpgrowth", "eclat")
+        ]
         compare(job, 5, command, partial(read_frame, folder / name), calls)
 
 

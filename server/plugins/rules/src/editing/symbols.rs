@@ -36,7 +36,7 @@ pub(super) fn symbols(db: &dyn Db, file: File) -> Symbols {
             span: rule.span,
             header: rule.span,
         });
-        items.extend(&rule.item_spans);
+        items.extend(rule.items().map(|(_, span)| span));
     }
     items.sort_unstable();
 

@@ -136,6 +136,6 @@ proptest! {
         prop_assert_eq!(fixture.render(), "");
         prop_assert_eq!(fixture.formatted().replace("{\n}", ""), text.replace("{\n}", ""));
         let written = rules_file(fixture.host.db(), fixture.place("").0);
-        prop_assert_eq!((&written.schema, &written.rules[0].expectation), (&schema, &expectation));
+        prop_assert_eq!((&written.schema, &*written.rules[0].expectation), (&schema, &expectation));
     }
 }

@@ -3,10 +3,12 @@
 use std::fmt::Display;
 use std::num::NonZeroUsize;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use clap::ValueEnum;
+use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
-use tacit_engine::syntax::{Fragment, ItemList, code_characters, named_children};
+use tacit_engine::syntax::{Fragment, ItemList, Piece, Reuse, code_characters, named_children};
 use tacit_engine::{Db, Diagnostic, File, Span, codes as shared, names, wording};
 use tree_sitter::Node;
 
@@ -64,26 +66,50 @@ pub struct Block {
     pub is_whole: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Written {
     /// With its items in the order in which they are written.
-    pub expectation: Expectation,
+    pub expectation: Arc<Expectation>,
     pub span: Span,
-    /// One for each of [`Rule::items`].
-    pub item_spans: Vec<Span>,
+    /// One for each of [`Rule::items`], from the start of the rule.
+    item_spans: Arc<[Span]>,
 }
 
 impl Written {
     pub fn items(&self) -> impl Iterator<Item = (&String, Span)> {
-        self.expectation.rule.items().zip(self.item_spans.iter().copied())
+        self.expectation
+            .rule
+            .items()
+            .zip(self.item_spans.iter().map(|span| span.shifted(self.span.start())))
     }
+}
+
+/// For each declaration of the file's last version, the sound rule that it was, if it was one.
+#[salsa::tracked(no_eq)]
+fn last_rules(_db: &dyn Db, _file: File) -> Mutex<Reuse<Option<Written>>> {
+    Mutex::default()
 }
 
 #[salsa::tracked(no_eq)]
 pub fn rules_file(db: &dyn Db, file: File) -> RulesFile {
     let (text, tree) = (file.text(db), GRAMMAR.tree(db, file));
     let (mut written, mut said) = (RulesFile::default(), FxHashMap::default());
-    for piece in DECLARATIONS.pieces(tree.root_node(), text, Span::new(0, text.len())) {
+    let sound_rule = |piece: Piece<'_>| {
+        let mut own = RulesFile::default();
+        let error = DECLARATIONS.lower(piece, text, &mut |node, fragment| {
+            Lowering { file, fragment, written: &mut own, said: &mut FxHashMap::default() }
+                .declaration(node);
+        });
+        own.rules.pop().filter(|rule| {
+            rule.span == piece.span() && error.is_none() && own.diagnostics.is_empty()
+        })
+    };
+    let pieces = DECLARATIONS.pieces(tree.root_node(), text, Span::new(0, text.len()));
+    for (piece, rule) in last_rules(db, file).lock().update(&pieces, text, sound_rule) {
+        if let Some(rule) = rule {
+            written.rules.push(Written { span: piece.span(), ..rule.clone() });
+            continue;
+        }
         let error = DECLARATIONS.lower(piece, text, &mut |node, fragment| {
             Lowering { file, fragment, written: &mut written, said: &mut said }.declaration(node);
         });
@@ -215,12 +241,13 @@ impl Lowering<'_> {
         let Ok([given, then]) = <[_; 2]>::try_from(sides) else { return };
         let rule =
             Rule { given, then, is_negative: node.child_by_field_name("negation").is_some() };
-        let expectation = Expectation { rule, weight };
-        self.written.rules.push(Written {
-            expectation,
-            span: self.fragment.span(node),
-            item_spans,
-        });
+        let (expectation, span) =
+            (Arc::new(Expectation { rule, weight }), self.fragment.span(node));
+        let item_spans = item_spans
+            .iter()
+            .map(|item| Span::new(item.start() - span.start(), item.end() - span.start()))
+            .collect();
+        self.written.rules.push(Written { expectation, span, item_spans });
     }
 
     fn observations(&mut self, node: Node<'_>) {

@@ -62,7 +62,7 @@ impl Search<'_> {
         );
         outputs.sort_by_key(|&(_, count)| Reverse(count));
         outputs.truncate(MAX_OUTPUTS);
-        let (lattice, mut max_given) =
+        let (lattice, max_given) =
             self.left_sides(max_given, MAX_LEFT_SIDES.min(MAX_PAIRS / outputs.len().max(1)))?;
         let items = lattice.by_rank().iter().copied().chain(outputs.iter().map(|output| output.0));
         let slots = Slots::new(self.sides.is_output.len(), items);
@@ -88,8 +88,12 @@ impl Search<'_> {
                 }
                 if rules.len() > MAX_RULES && size > 1 {
                     rules.truncate(count);
-                    max_given = size - 1;
-                    return Ok(Found { rules, count, left_sides: lattice.len(), max_given });
+                    return Ok(Found {
+                        rules,
+                        count,
+                        left_sides: lattice.len(),
+                        max_given: size - 1,
+                    });
                 }
             }
             left_sides
