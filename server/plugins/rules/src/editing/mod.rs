@@ -15,7 +15,7 @@ use crate::Rules;
 use crate::syntax::{GRAMMAR, RULES, print};
 
 static HIGHLIGHTS: Highlights =
-    Highlights::new(&GRAMMAR, include_str!("../../../../../queries/tacit-rules/highlights.scm"));
+    Highlights::new(&GRAMMAR, include_str!("../../../../../queries/tacit_rules/highlights.scm"));
 
 /// The lines of a block: each keyword, with what it is for.
 const SETTINGS: [(&str, &str); 14] = [

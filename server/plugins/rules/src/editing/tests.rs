@@ -105,7 +105,7 @@ fn nothing_fails_on_a_text_that_is_cut_short() {
 
 #[test]
 fn the_queries_fit_the_grammar() {
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../queries/tacit-rules");
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../queries/tacit_rules");
     for name in ["highlights", "folds", "indents", "injections"] {
         let source = std::fs::read_to_string(format!("{folder}/{name}.scm")).unwrap();
         assert!(
