@@ -2,8 +2,10 @@
 
 mod mine;
 mod notes;
+mod options;
 mod output;
 mod test;
+mod verdicts;
 
 use std::path::{Path, PathBuf};
 
@@ -21,7 +23,7 @@ use crate::{queries, reading};
 #[command(name = "rules", long_about = None)]
 enum Command {
     /// Find what usually goes together, and print it as a rules file
-    Mine(Box<mine::Arguments>),
+    Mine(Box<options::Arguments>),
     /// Judge each row by a rules file; exits 1 if one is suspicious
     Test(test::Arguments),
 }

@@ -11,8 +11,8 @@ use tacit_engine::command::{Format, stream};
 use tacit_engine::wording::count;
 use tacit_engine::{Buffer, canonical_path};
 
-use super::mine::Arguments;
 use super::notes;
+use super::options::Arguments;
 use crate::analysis::Mined;
 use crate::analysis::calibrated::Trial;
 use crate::analysis::classic::Counts;
