@@ -1,12 +1,11 @@
 //! Time and memory.
 
 use std::fs::File;
-use std::process::Command;
 
 use fastrand::Rng;
 
-use crate::cost::{Cost, cost};
-use crate::support::{Project, TACIT};
+use crate::measure::{Cost, run};
+use crate::support::Project;
 use crate::traffic::{Format, Service, invariants};
 
 const MILLION: u64 = 1_000_000;
@@ -19,7 +18,7 @@ fn heading() {
 }
 
 fn row(job: &str, steps: u64, target: &str, Cost { wall, processor, megabytes }: Cost) {
-    let rate = steps as f64 / processor / 1e6;
+    let (wall, rate) = (wall.as_secs_f64(), steps as f64 / processor / 1e6);
     println!(
         "| {job} | {wall:.2} s | {processor:.2} s | {rate:.1} million | {megabytes:.0} MB | {target} |"
     );
@@ -76,7 +75,7 @@ pub fn speed(seed: u64) {
         ("`init` from a million steps", "init short", 1, ""),
     ] {
         let best =
-            (0..3).map(|_| cost(&project, line)).min_by(|a, b| a.processor.total_cmp(&b.processor));
+            (0..3).map(|_| run(&project, line)).min_by(|a, b| a.processor.total_cmp(&b.processor));
         row(job, millions * MILLION, target, best.unwrap());
     }
 }
@@ -91,5 +90,5 @@ pub fn memory(seed: u64) {
     let gigabytes = project.path("log").metadata().unwrap().len() as f64 / 1e9;
     heading();
     let job = format!("{gigabytes:.1} GB, with the machine, 100 invariants and a deadline");
-    row(&job, STEPS, "200 MB", cost(&project, "monitor spec.tfsm log"));
+    row(&job, STEPS, "200 MB", run(&project, "monitor spec.tfsm log"));
 }

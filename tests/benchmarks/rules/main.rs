@@ -2,12 +2,10 @@
 //!
 //! Arguments choose the parts: `peers`, `quality`, `scale` and `typing`. All but the last need
 //! `TACIT_CORPUS`. `peers` needs Python 3.10 and a C compiler, and installs pyfim and rusket from
-//! PyPI into `target/peers`. `SEED` chooses the generated inputs.
+//! PyPI into `target/miners`. `SEED` chooses the generated inputs.
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a benchmark fails")]
 
-#[path = "../cost.rs"]
-mod cost;
 #[path = "../measure.rs"]
 mod measure;
 #[path = "../../system/rules/mushrooms.rs"]
@@ -21,18 +19,16 @@ use std::process::Command;
 
 use tacit_engine::testing::corpus;
 
-use crate::cost::{Cost, cost, cost_with_code};
-use crate::measure::{print_header, seeded};
+use crate::measure::{Cost, is_asked_for, print_header, seeded};
 use crate::support::{Project, TACIT, repository};
 
 const MILLION: usize = 1_000_000;
 
 fn main() {
-    let asked: Vec<_> = std::env::args().skip(1).filter(|it| !it.starts_with("--")).collect();
     let parts: [(_, fn()); 4] =
         [("peers", peers), ("quality", quality), ("scale", scale), ("typing", typing)];
     for (name, part) in parts {
-        if asked.is_empty() || asked.iter().any(|it| it == name) {
+        if is_asked_for(name) {
             part();
             println!();
         }
@@ -42,7 +38,7 @@ fn main() {
 fn peers() {
     let Some(baskets) = corpus("baskets") else { return };
     let (own, environment) =
-        (repository().join("tests/benchmarks/rules"), repository().join("target/peers"));
+        (repository().join("tests/benchmarks/rules"), repository().join("target/miners"));
     let python = environment.join("bin/python");
     let run = |command: &mut Command| assert!(command.status().unwrap().success(), "{command:?}");
     if !python.exists() {
@@ -86,6 +82,7 @@ fn scale() {
         "| On a million rows | Time | Processor time | Peak memory, with a target of 500 MB |\n|---|---|---|---|"
     );
     let print = |line: &str, Cost { wall, processor, megabytes }| {
+        let wall = wall.as_secs_f64();
         println!("| `{line}` | {wall:.2} s | {processor:.2} s | {megabytes:.0} MB |");
     };
     for line in [
@@ -96,11 +93,11 @@ fn scale() {
         "mine chess.dat --method classic --support 0.8 --confidence 0.9 --leverage 0.001",
         "mine T10I4D100K.dat --method classic --support 0.001 --leverage 0.001",
     ] {
-        print(line, cost(&project, &format!("rules {line}")));
+        print(line, measure::run(&project, &format!("rules {line}")));
     }
     // This one is refused.
     let line = "mine chess.dat --method classic --support 0.01";
-    print(line, cost_with_code(&project, &format!("rules {line}"), 2..=2));
+    print(line, measure::run_to_code(&project, &format!("rules {line}"), 2..3));
 }
 
 fn typing() {
