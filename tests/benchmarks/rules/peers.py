@@ -179,6 +179,10 @@ def main() -> None:
     # Its passes over the rows that are held here would be charged to the peers.
     gc.disable()
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    starts = [[tacit, "--version"], [sys.executable, "-c", "import fim"]]
+    ours, theirs = (1000 * min(time_process(start) for _ in range(RUNS)) for start in starts)
+    print(f"Starting takes Tacit {ours:.1f} ms, which is counted.")
+    print(f"It takes Python with pyfim {theirs:.1f} ms, which is not.\n")
     for part in (itemsets, rules):
         if not asked or part.__name__ in asked:
             part(tacit, Path(folder))
