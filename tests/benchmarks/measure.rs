@@ -94,6 +94,10 @@ pub struct Cost {
 
 /// Runs a command whose arguments have no spaces. Needs GNU time.
 pub fn run(project: &Project, line: &str) -> Cost {
+    run_to_code(project, line, 0..2)
+}
+
+pub fn run_to_code(project: &Project, line: &str, codes: Range<i32>) -> Cost {
     let (mut command, start) = (Command::new("time"), Instant::now());
     let output = command
         .args(["-f", "%U %S %M", TACIT])
@@ -102,7 +106,7 @@ pub fn run(project: &Project, line: &str) -> Cost {
         .output();
     let (output, wall) = (output.expect("GNU time is installed"), start.elapsed());
     let errors = String::from_utf8(output.stderr).unwrap();
-    assert!(output.status.code().is_some_and(|code| code <= 1), "{errors}");
+    assert!(output.status.code().is_some_and(|code| codes.contains(&code)), "{errors}");
     let figures: Vec<f64> =
         errors.lines().last().unwrap().split(' ').map(|it| it.parse().unwrap()).collect();
     Cost { wall, processor: figures[0] + figures[1], megabytes: figures[2] * 1024.0 / 1e6 }

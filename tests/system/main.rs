@@ -14,6 +14,7 @@ mod pictures;
 mod protocol;
 mod renderers;
 mod rough_use;
+mod rules;
 #[path = "../support/mod.rs"]
 mod support;
 mod tutorial;
