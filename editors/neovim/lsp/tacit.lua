@@ -21,7 +21,7 @@ end
 return {
   cmd = { require("tacit.paths").default_server(), "lsp" },
   filetypes = {
-    "tfsm", "hmsc", "mscgen", "z120", "scenario", "eventb", "rodin",
+    "tfsm", "hmsc", "mscgen", "z120", "scenario", "eventb", "rodin", "tacit-rules",
     "dot", "mermaid", "plantuml", "markdown", "mdx", "asciidoc",
   },
   root_markers = { "tacit.toml", ".git" },

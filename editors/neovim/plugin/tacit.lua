@@ -28,6 +28,7 @@ vim.filetype.add({
     wsd = "plantuml",
     mdx = "mdx",
     scenario = "scenario",
+    ["tacit-rules"] = "tacit-rules",
     eventb = "eventb",
     bumx = "eventb",
     bucx = "eventb",

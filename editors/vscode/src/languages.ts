@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 
-const OWN_LANGUAGES = ["tfsm", "hmsc", "mscgen", "z120", "eventb", "scenario"];
+const OWN_LANGUAGES = ["tfsm", "hmsc", "mscgen", "z120", "eventb", "scenario", "tacit-rules"];
 const OTHER_LANGUAGES = ["mermaid", "plantuml", "markdown", "mdx", "asciidoc"];
 /** These keep whatever language another extension gives them. */
 const EXTENSIONS = "dot,gv,msc,mscin,xu,mpr,mmd,mermaid,puml,plantuml,pu,wsd,mdx,adoc,asciidoc,eventb,bumx,bucx,bum,buc";
