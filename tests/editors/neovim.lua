@@ -217,6 +217,12 @@ function tests.scenarios_are_checked_against_their_model()
   end)
 end
 
+function tests.a_rule_that_the_data_does_not_bear_out_is_stale()
+  vim.cmd.edit("bots/users.tacit-rules")
+  vim.api.nvim_buf_set_lines(0, -1, -1, true, { "expect {agreeable=no, extrovert=no} => {network=high} weight 1" })
+  expect_equal(only_diagnostic(0, "rule-stale").lnum, vim.fn.line("$") - 1)
+end
+
 function tests.the_health_check_and_the_help_are_there()
   vim.cmd("silent checkhealth tacit")
   local report = wait_for("a report", function()
@@ -234,6 +240,7 @@ function tests.parsers_are_compiled_and_take_their_queries()
     ["boiler/boiler.hmsc"] = { ["chart Reg"] = "keyword", ["start ->"] = "keyword" },
     ["payment.xu"] = { ["alt bank"] = "keyword", label = "property" },
     ["hotel/booking.scenario"] = { ["model Book"] = "keyword" },
+    ["bots/users.tacit-rules"] = { ["observations Users"] = "keyword" },
   }) do
     vim.cmd.edit(file)
     local highlighter = wait_for("a parser", function()

@@ -235,6 +235,12 @@ describe("a trusted folder", () => {
     });
   });
 
+  test("each plausibility rule shows its figures", () =>
+    workbench.withFile("bots/users.tacit-rules", "rules", async (page) => {
+      await expectColours(page, "observations Users");
+      await lens(page, /confidence/i).first().waitFor();
+    }));
+
   test("opening a graph brings both warnings", () =>
     workbench.withFile("boiler/boiler.hmsc", "graph", async (page) => {
       await expectColours(page, "chart Register");

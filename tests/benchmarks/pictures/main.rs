@@ -4,7 +4,6 @@
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a benchmark fails")]
 
-#[expect(dead_code, reason = "keystrokes are timed up to their picture here")]
 #[path = "../measure.rs"]
 mod measure;
 #[path = "../../support/mod.rs"]
