@@ -42,6 +42,7 @@ impl Font {
         // Beyond ASCII the font is anyone's guess, so these err on the wide side.
         let other = |grapheme: &str| match (grapheme.chars().next(), grapheme.width()) {
             _ if grapheme.is_ascii() => grapheme.bytes().map(ascii).sum(),
+            (Some('\u{200b}'..='\u{200f}'), 0) => 0.0,
             (Some('\u{2e80}'..='\u{ffff}'), 2) => 1020.0,
             (_, columns @ 2..) => 680.0 * columns as f32,
             (Some('\u{2000}'..), _) => 950.0,
