@@ -36,6 +36,25 @@ fn a_user_is_learnt_on_the_states_of_the_machine_from_inputs_alone() {
 }
 
 #[test]
+fn an_input_that_the_machine_lacks_is_a_stop_to_a_model_and_a_choice_to_drift() {
+    let project = door();
+    project.write("new.csv", log(&[(300, "push kick"), (100, "push push kick")]));
+    output(&project, "learn user door.tfsm new.csv --write");
+    let learnt = project.read("door.tfsm");
+    assert!(learnt.contains("Open -> Open: push @ 0.2\n"), "{learnt}");
+    let drift = output(&project, "drift door.tfsm --old old.csv --new new.csv");
+    assert!(drift.contains("`kick` went from 0% to 80%") && drift.contains("stale"), "{drift}");
+
+    project.write("new.csv", log(&[(400, "kick")]));
+    assert_eq!(report(&project, "drift door.tfsm --old old.csv --new new.csv")["distance"], 1.0);
+    for option in ["--write", "--update"] {
+        let refused = run(&project, &format!("learn user door.tfsm new.csv {option}"));
+        assert!(refused.code == 2 && refused.stderr.contains("does not accept `kick`"));
+        assert_eq!(project.read("door.tfsm"), learnt);
+    }
+}
+
+#[test]
 fn with_no_machine_states_are_merged() {
     let project = Project::new(&[("a.csv", &log(&[(60, "open read close"), (40, "open close")]))]);
     let block = output(&project, "learn user a.csv");

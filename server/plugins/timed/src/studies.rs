@@ -78,7 +78,7 @@ pub struct Learnt {
     pub block: UserBlock,
     /// In the logs, of which the block may stand for a sample.
     pub sessions: u64,
-    pub lost: u64,
+    pub evidence: Evidence,
 }
 
 /// Also gives the number of sessions in the logs.
@@ -110,7 +110,7 @@ impl Study for Learning {
                 (tracker.finish(), reading.sessions)
             }
         };
-        Ok(Learnt { block: evidence.learnt(), sessions, lost: evidence.lost })
+        Ok(Learnt { block: evidence.learnt(), sessions, evidence })
     }
 
     fn bytes(learnt: &Learnt) -> usize {

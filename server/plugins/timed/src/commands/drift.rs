@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use serde_json::json;
-use tacit_engine::Host;
 use tacit_engine::command::{Format, Outcome};
+use tacit_engine::{Host, wording};
 
 use super::subject::{Choice, reading};
 use super::{rounded, share_of_all};
@@ -79,8 +79,15 @@ pub(super) fn run(host: &mut Host, arguments: &Arguments) -> anyhow::Result<Outc
                 "Users have not changed enough to matter.".to_owned()
             };
             let (heads, choices) = (words::pyramids(&pyramids), words::distance(&distance));
+            let refused = new.0.first_refused.as_deref().map_or(String::new(), |input| {
+                format!(
+                    "The machine refuses an input, such as {}, in {}.\n",
+                    wording::name(input),
+                    wording::count(new.0.lost as usize, "new session")
+                )
+            });
             format!(
-                "{heads}\nBy that, the model {conformance} at confidence {confidence}.\n{choices}\n{verdict}\n"
+                "{heads}\nBy that, the model {conformance} at confidence {confidence}.\n{choices}\n{refused}{verdict}\n"
             )
         }
     };

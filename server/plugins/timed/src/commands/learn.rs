@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use tacit_engine::command::{Outcome, write_edit};
 use tacit_engine::{Db, Host, Span, TextEdit, wording};
 
@@ -10,6 +10,7 @@ use super::from_log::Columns;
 use super::share;
 use super::subject::{Choice, Subject, is_log, reading, study};
 use crate::analysis::times::Stopwatch;
+use crate::analysis::users::Evidence;
 use crate::model::{Interval, UserBlock};
 use crate::present::{
     appending, block_name, machine_text, rewriting_user, transition_text, user_text,
@@ -90,16 +91,33 @@ fn note_on_lost(lost: u64) -> String {
     if lost > 0 { note } else { String::new() }
 }
 
+/// With no step to go by, a block would lose all its lines.
+fn ensure_moves(evidence: &Evidence) -> anyhow::Result<()> {
+    ensure!(evidence.sessions > 0, "the logs have no steps to learn from");
+    match &evidence.first_refused {
+        _ if evidence.has_moves() => Ok(()),
+        Some(input) => bail!(
+            "no step of the logs could be followed: the machine does not accept {} where it \
+             comes\n`tacit monitor` shows the rows.",
+            wording::name(input)
+        ),
+        None => bail!("no step of the logs could be followed: none comes in a known state"),
+    }
+}
+
 /// A block, and comments on where it comes from.
 fn learn(learning: &Learning, logs: &[Log]) -> anyhow::Result<(UserBlock, String)> {
     let learnt = study(learning, logs)?;
     ensure!(learnt.sessions > 0, "the logs have no steps to learn from");
+    if learning.machine.is_some() {
+        ensure_moves(&learnt.evidence)?;
+    }
     let used = learnt.block.weight.filter(|&used| used < learnt.sessions);
     let sample = used.map_or(String::new(), |used| format!("a sample of {used} of "));
     let notes = format!(
         "# Learnt from {sample}{}.\n{}",
         sessions(learnt.sessions),
-        note_on_lost(learnt.lost)
+        note_on_lost(learnt.evidence.lost)
     );
     Ok((learnt.block, notes))
 }
@@ -160,7 +178,7 @@ fn update(host: &Host, arguments: &UserArguments) -> anyhow::Result<String> {
     let block = old.block.clone().context("the user has an error; `tacit check` shows it")?;
     let fitting = Fitting { machine: subject.machine.clone(), block };
     let evidence = study(&fitting, &subject.logs(db, &arguments.logs)?)?.evidence;
-    ensure!(evidence.sessions > 0, "the logs have no steps to learn from");
+    ensure_moves(&evidence)?;
 
     let weight = fitting.block.weight.unwrap_or(arguments.half_life);
     let kept = weight as f64 * 0.5_f64.powf(evidence.sessions as f64 / arguments.half_life as f64);

@@ -1,5 +1,7 @@
 //! How far apart two groups of users are in what they do next.
 
+use indexmap::IndexSet;
+
 use super::evidence::{Evidence, Habit};
 use crate::model::UserBlock;
 
@@ -62,7 +64,7 @@ impl Sum {
 }
 
 fn visits(habit: &Habit) -> f64 {
-    habit.moves() + habit.stops
+    habit.moves() + habit.refusals() + habit.stops
 }
 
 impl Distance {
@@ -82,14 +84,15 @@ impl Distance {
             if old_visits == 0.0 || new_visits == 0.0 {
                 continue;
             }
-            let count =
-                |habit: &Habit, input: &str| habit.picks.get(input).map_or(0.0, |pick| pick.count);
-            let inputs = before
-                .picks
-                .keys()
-                .chain(after.picks.keys().filter(|it| !before.picks.contains_key(*it)));
-            let counts =
-                inputs.map(|input| (Some(&**input), count(before, input), count(after, input)));
+            let count = |habit: &Habit, input: &str| {
+                habit.picks.get(input).map_or(0.0, |pick| pick.count)
+                    + habit.refused.get(input).unwrap_or(&0.0)
+            };
+            let inputs = [before, after].map(|it| it.picks.keys().chain(it.refused.keys()));
+            let inputs: IndexSet<_> = inputs.into_iter().flatten().collect();
+            let counts = inputs
+                .into_iter()
+                .map(|input| (Some(&**input), count(before, input), count(after, input)));
             let counts = counts.chain([(None, before.stops, after.stops)]);
             let chances =
                 counts.map(|(input, old, new)| (input, old / old_visits, new / new_visits));
@@ -103,7 +106,8 @@ impl Distance {
     pub fn from_model(block: &UserBlock, evidence: &Evidence) -> Self {
         let mut sum = Sum::default();
         for (index, (state, habit)) in block.states.iter().zip(&evidence.habits).enumerate() {
-            let (moving, mut stops) = (habit.old_chance_of_moving(), habit.stops);
+            let (moving, mut stops) =
+                (habit.old_chance_of_moving(), habit.stops + habit.refusals());
             // The model may expect sessions with no step, which no log shows.
             if index == evidence.initial && moving > 0.0 {
                 let odds = (1.0 - moving) / moving;

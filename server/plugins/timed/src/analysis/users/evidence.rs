@@ -22,11 +22,15 @@ pub struct Evidence {
     pub(super) starts: u64,
     /// How many could not be followed to their end, because the machine lacks one of their inputs.
     pub lost: u64,
+    /// The first such input.
+    pub first_refused: Option<Box<str>>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Habit {
     pub(super) stops: f64,
+    /// The inputs that the machine lacks here. A model cannot have them, so to it they are stops.
+    pub(super) refused: IndexMap<Box<str>, f64, FxBuildHasher>,
     /// By input.
     pub(super) picks: IndexMap<Box<str>, Pick, FxBuildHasher>,
 }
@@ -51,6 +55,10 @@ pub(super) struct Target {
 impl Habit {
     pub(super) fn moves(&self) -> f64 {
         self.picks.values().map(|pick| pick.count).sum()
+    }
+
+    pub(super) fn refusals(&self) -> f64 {
+        self.refused.values().sum()
     }
 
     pub(super) fn old_chance_of_moving(&self) -> f64 {
@@ -92,11 +100,16 @@ impl Evidence {
         state
     }
 
+    /// Whether any step was counted for a line.
+    pub fn has_moves(&self) -> bool {
+        self.habits.iter().any(|habit| habit.moves() > 0.0)
+    }
+
     /// A log cannot show the sessions that stopped before their first step. Where users often come
     /// back to the first state and go on, how often they stop then tells how many there were.
     fn unseen_sessions(&self) -> f64 {
         let first = &self.habits[self.initial];
-        let returns = first.moves() - self.starts as f64;
+        let returns = first.moves() + first.refusals() - self.starts as f64;
         let is_telling = returns >= LEAST_RETURNS && 3.0 * returns >= first.stops;
         if is_telling { self.starts as f64 * first.stops / returns } else { 0.0 }
     }
@@ -137,8 +150,9 @@ impl Evidence {
         let mut moves = Vec::new();
         while let Some(&state) = order.get_index(moves.len()) {
             let habit = &self.habits[state];
-            let stops =
-                habit.stops + if state == self.initial { self.unseen_sessions() } else { 0.0 };
+            let stops = habit.stops
+                + habit.refusals()
+                + if state == self.initial { self.unseen_sessions() } else { 0.0 };
             let new = habit.moves() + stops;
             // A state that neither side has visited keeps its chances.
             let old = if new == 0.0 {

@@ -20,6 +20,8 @@ struct Link {
     line: Option<[usize; 3]>,
     /// `None` if the machine has no such move.
     next: Option<u32>,
+    /// Then the user's state, if that is known, and the input's place among those refused there.
+    refusal: Option<[usize; 2]>,
     count: u64,
 }
 
@@ -54,11 +56,14 @@ impl<'a> Tracker<'a> {
     }
 
     pub fn finish(mut self) -> Evidence {
-        for Link { line, next, count } in self.links.into_values() {
+        for Link { line, next, refusal, count } in self.links.into_values() {
             if let Some([state, pick, target]) = line {
                 let pick = &mut self.evidence.habits[state].picks[pick];
                 pick.count += count as f64;
                 pick.targets[target].count += count as f64;
+            }
+            if let Some([state, input]) = refusal {
+                self.evidence.habits[state].refused[input] += count as f64;
             }
             self.evidence.lost += if next.is_none() { count } else { 0 };
         }
@@ -73,7 +78,12 @@ impl<'a> Tracker<'a> {
             let translated = follower.translate(step, scene.vocabulary);
             let possible = follower.after(&states, translated.input_alone());
             if possible.is_empty() {
-                return Link { line: None, next: None, count: 0 };
+                let input = scene.input(step);
+                self.evidence.first_refused.get_or_insert_with(|| input.into());
+                let refusal = user.map(|user| {
+                    [user, self.evidence.habits[user].refused.insert_full(input.into(), 0.0).0]
+                });
+                return Link { line: None, next: None, refusal, count: 0 };
             }
             // A wrong output is the machine's fault, and says nothing against what the user did.
             next = follower.after(&states, translated.untimed());
@@ -89,7 +99,12 @@ impl<'a> Tracker<'a> {
             }
             None => self.recognise(scene.input(step), &next),
         };
-        Link { line, next: Some(self.places.insert_full((user, next)).0 as u32), count: 0 }
+        Link {
+            line,
+            next: Some(self.places.insert_full((user, next)).0 as u32),
+            refusal: None,
+            count: 0,
+        }
     }
 
     /// `forks` says whether the output decides where the machine goes.

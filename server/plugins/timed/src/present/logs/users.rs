@@ -27,6 +27,10 @@ pub(super) fn check(db: &dyn Db, scope: &Scope<'_>, watched: &Watched<'_>, repor
         return;
     };
 
+    // A log that the machine refuses outright is reported as that, and is nothing to adapt to.
+    if !fit.evidence.has_moves() && fit.evidence.lost > 0 {
+        return;
+    }
     let cause = match fit.pyramids.filter(|pyramids| !pyramids.conforms(DEFAULT_CONFIDENCE)) {
         _ if fit.distance.is_stale() => words::distance(&fit.distance),
         Some(pyramids) => words::pyramids(&pyramids),
