@@ -2,12 +2,14 @@
 
 use jiff::civil::{Date, date};
 
+use crate::bare::{Bare, with_marks};
 use crate::number::plain_number;
 use crate::{Decimal, DecimalMark};
 
 const SECOND: i64 = 1_000_000_000;
 const MONTHS: [&str; 12] =
     ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+const DAY: u64 = 86_400;
 const WEEKDAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 
 /// How a date that ends in its year begins.
@@ -21,13 +23,19 @@ pub enum DateOrder {
 pub enum TimeError {
     /// Such as `01/02/2024`, while the [`Clock`] has no order.
     Ambiguous,
+    /// Such as `45306`, which may be a date, while the [`Clock`] knows of no count. With the cause.
+    Doubtful(&'static str),
     /// It follows the cell in a sentence.
     Invalid(&'static str),
 }
 
 const NO_TIME: TimeError =
     TimeError::Invalid("is not a date and time, such as 2024-05-31 14:30:00");
-const OUT_OF_RANGE: TimeError = TimeError::Invalid("is not between the years 1678 and 2261");
+const NAMED_ZONE: TimeError = TimeError::Invalid(
+    "has the name of a time zone, which can mean several offsets; write the offset, such as +01:00",
+);
+pub(crate) const OUT_OF_RANGE: TimeError =
+    TimeError::Invalid("is not between the years 1678 and 2261");
 
 /// In ISO 8601 and UTC.
 pub fn moment_text(moment: i64) -> String {
@@ -45,13 +53,45 @@ pub struct Clock {
     pub order: Option<DateOrder>,
     /// The last time that began with its year, up to its minute, and that in seconds.
     last_minute: Option<([u8; 16], i64)>,
+    bare: Bare,
+    short_years: ShortYears,
+}
+
+/// What dates such as `24/01/15` have told of where their year is.
+#[derive(Clone, Copy, Debug, Default)]
+enum ShortYears {
+    #[default]
+    Unseen,
+    /// The first such date in seconds, with its year last and with its year first.
+    Open(i64, i64),
+    Last,
 }
 
 impl Clock {
+    /// For the same column in the next file, which may have another unit, mark and order.
+    pub fn for_next_file(&self) -> Self {
+        Self { bare: self.bare.for_next_file(), short_years: self.short_years, ..Self::default() }
+    }
+
+    /// Learns from a cell that lies ahead whether bare numbers are counts. Says whether that
+    /// settles the last [`TimeError::Doubtful`].
+    pub fn look_for_count(&mut self, cell: &[u8]) -> bool {
+        let text = String::from_utf8_lossy(cell);
+        Decimal::parse(&text, self.mark).is_ok_and(|number| self.bare.look_for_count(&text, number))
+    }
+
+    /// Whether it has read a bare number as a count.
+    pub fn is_counting(&self) -> bool {
+        self.bare.guess.is_some()
+    }
+
     #[inline]
     pub fn parse(&mut self, cell: &[u8]) -> Result<i64, TimeError> {
-        let quick = match self.unit {
-            Some(unit) if self.last_minute.is_none() => plain_number(cell, unit, self.mark),
+        let quick = match (&self.last_minute, self.unit, &self.bare.guess) {
+            (None, Some(unit), _) => plain_number(cell, unit, self.mark),
+            (None, None, Some((unit, sure))) => {
+                plain_number(cell, *unit, self.mark).filter(|moment| sure.contains(moment))
+            }
             _ => self.standard(cell),
         };
         quick.map_or_else(|| self.any(&String::from_utf8_lossy(cell)), Ok)
@@ -94,25 +134,15 @@ impl Clock {
 
     #[cold]
     fn any(&mut self, text: &str) -> Result<i64, TimeError> {
-        let Ok((number, own_unit)) = Decimal::with_unit(text, self.mark) else {
-            return self.spelt(&text.to_lowercase());
-        };
-        let may_be_serial =
-            matches!(number.times(1), Some(30_000..60_000)) && text.contains(['.', ',']);
-        if may_be_serial && own_unit.or(self.unit).is_none() {
-            return Err(TimeError::Invalid(
-                "may count milliseconds or, as spreadsheets do, days; give its unit, `ms` or `d`",
-            ));
+        if let Ok((number, own_unit)) = Decimal::with_unit(text, self.mark) {
+            if let Some(unit) = own_unit.or(self.unit) {
+                return number.times(unit).ok_or(OUT_OF_RANGE);
+            }
+            if let Some(moment) = self.bare.moment(text, number)? {
+                return Ok(moment);
+            }
         }
-        let by_size = || match number.times(1).unwrap_or(i64::MAX) {
-            1_000_000_000..9_000_000_000 => SECOND as u64,
-            100_000_000_000_000..100_000_000_000_000_000 => 1000,
-            100_000_000_000_000_000.. => 1,
-            _ => 1_000_000,
-        };
-        number
-            .times(own_unit.unwrap_or_else(|| *self.unit.get_or_insert_with(by_size)))
-            .ok_or(OUT_OF_RANGE)
+        self.spelt(&with_marks(text).as_deref().unwrap_or(text).to_lowercase())
     }
 
     fn spelt(&mut self, text: &str) -> Result<i64, TimeError> {
@@ -122,7 +152,7 @@ impl Clock {
             (1..=2).contains(&(colon - start)).then_some(start)
         });
         let (day, time) = text.split_at(hour.unwrap_or(text.len()));
-        let (seconds, nanoseconds, year) = time_of_day(time).ok_or(NO_TIME)?;
+        let (seconds, nanoseconds, year) = time_of_day(time)?;
         moment(self.day(&format!("{day} {year}"))? + seconds, nanoseconds).ok_or(OUT_OF_RANGE)
     }
 
@@ -143,6 +173,13 @@ impl Clock {
             year @ 0..69 if digits.len() == 2 => Ok(2000 + year),
             year if digits.len() == 2 => Ok(1900 + year),
             year => Ok(year),
+        };
+        let is_short = month.is_none() && numbers.iter().all(|digits| digits.len() <= 2);
+        let with_year_first = match numbers[..] {
+            [first, month, day] if is_short && first.len() == 2 => {
+                midnight(year(first)?, value(month)?, value(day)?)
+            }
+            _ => None,
         };
         let (year, month, day) = match (month.map(|index| index as i64 + 1), &numbers[..]) {
             (Some(month), &[first, day]) if first.len() == 4 => (year(first)?, month, value(day)?),
@@ -167,15 +204,44 @@ impl Clock {
             (None, []) => return Err(TimeError::Invalid("has no date")),
             _ => return Err(NO_TIME),
         };
-        midnight(year, month, day).ok_or(TimeError::Invalid("is not a day of the calendar"))
+        let seconds =
+            midnight(year, month, day).ok_or(TimeError::Invalid("is not a day of the calendar"))?;
+        if is_short {
+            self.short_years.weigh(seconds, with_year_first)?;
+        }
+        Ok(seconds)
+    }
+}
+
+impl ShortYears {
+    /// The dates of a log lie close together. While there is only one, its place does not matter.
+    fn weigh(&mut self, year_last: i64, year_first: Option<i64>) -> Result<(), TimeError> {
+        match (*self, year_first) {
+            (Self::Last, _) | (_, None) => *self = Self::Last,
+            (Self::Unseen, Some(year_first)) => *self = Self::Open(year_last, year_first),
+            (Self::Open(earlier_last, earlier_first), Some(year_first)) => {
+                let gaps = [year_last.abs_diff(earlier_last), year_first.abs_diff(earlier_first)];
+                // Months differ in length, so a few days tell nothing.
+                if gaps[0] > gaps[1] + 7 * DAY {
+                    return Err(TimeError::Invalid(
+                        "may begin or end with its year; write the year with four digits",
+                    ));
+                } else if gaps[1] > gaps[0] + 7 * DAY {
+                    *self = Self::Last;
+                }
+            }
+        }
+        Ok(())
     }
 }
 
 /// The seconds after midnight in UTC and their fraction, and a year that may follow the time.
-fn time_of_day(text: &str) -> Option<(i64, i64, &str)> {
+fn time_of_day(text: &str) -> Result<(i64, i64, &str), TimeError> {
     let end = text.find(|it: char| !it.is_ascii_digit() && it != ':').unwrap_or(text.len());
-    let parts: Vec<_> =
-        text[..end].split_terminator(':').map(|it| it.parse::<u8>().ok()).collect::<Option<_>>()?;
+    let parts: Vec<_> = text[..end]
+        .split_terminator(':')
+        .map(|it| it.parse::<u8>().map_err(|_| NO_TIME))
+        .collect::<Result<_, _>>()?;
     let part = |index: usize| parts.get(index).copied().map_or(0, i64::from);
     let (mut hour, mut nanoseconds, mut rest) = (part(0), 0, &text[end..]);
     if let Some(digits) = rest.strip_prefix(['.', ',']) {
@@ -183,9 +249,9 @@ fn time_of_day(text: &str) -> Option<(i64, i64, &str)> {
         (nanoseconds, after) = fraction(digits.as_bytes());
         rest = &digits[digits.len() - after.len()..];
     }
-    let (mut offset, mut year) = (0, "");
+    let (mut offset, mut year) = (None, "");
     // A zone's name in brackets follows its offset, and adds nothing.
-    for word in rest.split(['[', '(']).next()?.split_whitespace() {
+    for word in rest.split(['[', '(']).next().unwrap_or(rest).split_whitespace() {
         match word.trim_end_matches(']').trim_start_matches("utc").trim_start_matches("gmt") {
             "" | "z" => {}
             half @ ("am" | "pm") if (1..=12).contains(&hour) => {
@@ -193,17 +259,25 @@ fn time_of_day(text: &str) -> Option<(i64, i64, &str)> {
             }
             zone if zone.starts_with(['+', '-']) => {
                 let digits = zone[1..].replace(':', "");
-                let number = i64::from(digits.parse::<u16>().ok()?);
+                let number = i64::from(digits.parse::<u16>().map_err(|_| NO_TIME)?);
                 let (hours, minutes) =
                     if digits.len() > 2 { (number / 100, number % 100) } else { (number, 0) };
-                offset =
-                    seconds_of(hours, minutes, 0)? * if zone.starts_with('+') { 1 } else { -1 };
+                let sign = if zone.starts_with('+') { 1 } else { -1 };
+                offset = Some(sign * seconds_of(hours, minutes, 0).ok_or(NO_TIME)?);
             }
             digits if digits.len() == 4 && digits.parse::<u16>().is_ok() => year = digits,
-            _ => return None,
+            // Go writes the zone's name after its offset, and then its monotonic clock.
+            name if offset.is_some() && (is_zone(name) || name.starts_with("m=")) => {}
+            name if is_zone(name) => return Err(NAMED_ZONE),
+            _ => return Err(NO_TIME),
         }
     }
-    (parts.len() <= 3).then_some((seconds_of(hour, part(1), part(2))? - offset, nanoseconds, year))
+    let seconds = seconds_of(hour, part(1), part(2)).filter(|_| parts.len() <= 3).ok_or(NO_TIME)?;
+    Ok((seconds - offset.unwrap_or(0), nanoseconds, year))
+}
+
+fn is_zone(word: &str) -> bool {
+    word.len() > 2 && word.bytes().all(|it| it.is_ascii_alphabetic() || b"/_".contains(&it))
 }
 
 #[inline]

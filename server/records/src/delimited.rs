@@ -1,9 +1,8 @@
-//! CSV and its kin. A row with no quote is cut where it lies, and `csv-core` reads the others.
+//! CSV and its kin. A row with no quote is cut where it lies.
 
-use csv_core::ReadRecordResult;
 use wide::u8x16;
 
-use crate::row::RowWriter;
+use crate::quoted::{BYTE_ORDER_MARK, Quoted};
 use crate::window::{Window, line_breaks};
 use crate::{Halt, Row};
 
@@ -71,11 +70,11 @@ impl Header {
         mut visit: impl FnMut(Row<'_>) -> Result<(), Halt>,
     ) -> Result<(), Halt> {
         let width = self.names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
-        let is_repeat = |row: Row<'_>| {
-            row.length() == self.length && row.cells().eq(self.names.iter().map(String::as_bytes))
-        };
+        let repeat_lengths = [self.length, self.length + BYTE_ORDER_MARK.len() as u32];
         split(window, self.delimiter, |row| {
-            if row.line <= self.line || is_repeat(row) {
+            if row.line <= self.line
+                || repeat_lengths.contains(&row.length()) && self.is_repeated_by(row)?
+            {
                 return Ok(());
             }
             let count = row.cells().len();
@@ -89,6 +88,31 @@ impl Header {
             }
             visit(row)
         })
+    }
+
+    /// An error if the row has the names in another order, as the rows below it then have too.
+    #[inline(never)]
+    fn is_repeated_by(&self, row: Row<'_>) -> Result<bool, Halt> {
+        let cells = || row.cells().map(|cell| cell.strip_prefix(BYTE_ORDER_MARK).unwrap_or(cell));
+        let names = || self.names.iter().map(String::as_bytes);
+        // One name alone in another case is as likely a value.
+        let is_same = |cell: &[u8], name: &[u8]| {
+            cell.eq_ignore_ascii_case(name) && (self.names.len() > 1 || cell == name)
+        };
+        if !cells().all(|cell| names().any(|name| is_same(cell, name)))
+            || !names().all(|name| cells().any(|cell| is_same(cell, name)))
+        {
+            return Ok(false);
+        }
+        if cells().zip(names()).all(|(cell, name)| is_same(cell, name)) {
+            return Ok(true);
+        }
+        let cause = format!(
+            "this header has its columns in another order than that in line {}\n\
+             If files were joined, name them one by one instead.",
+            self.line
+        );
+        Err(Halt::at(row.line, cause))
     }
 }
 
@@ -113,7 +137,7 @@ pub(crate) fn split(
             match text[at] {
                 byte if byte == delimiter => continue,
                 b'"' => {
-                    let Some((row, length)) = quoted.read(&text[start..], line) else { break };
+                    let Some((row, length)) = quoted.read(&text[start..], line)? else { break };
                     if !row.is_blank() {
                         visit(row)?;
                     }
@@ -184,43 +208,5 @@ impl<'a> Marks<'a> {
         let at = self.base + self.mask.trailing_zeros() as usize;
         self.mask &= self.mask - 1;
         Some(at)
-    }
-}
-
-struct Quoted {
-    reader: csv_core::Reader,
-    text: Vec<u8>,
-    ends: Vec<usize>,
-    writer: RowWriter,
-}
-
-impl Quoted {
-    fn new(delimiter: u8) -> Self {
-        let reader = csv_core::ReaderBuilder::new().delimiter(delimiter).build();
-        Self { reader, text: vec![0; 256], ends: vec![0; 16], writer: RowWriter::default() }
-    }
-
-    /// The row that `input` begins with and its length, if its end is there.
-    fn read(&mut self, input: &[u8], line: u64) -> Option<(Row<'_>, usize)> {
-        self.reader.reset();
-        let (mut read, mut written, mut cells) = (0, 0, 0);
-        while read < input.len() {
-            let (text, ends) = (&mut self.text[written..], &mut self.ends[cells..]);
-            let (result, more_read, more_written, more_cells) =
-                self.reader.read_record(&input[read..], text, ends);
-            (read, written, cells) = (read + more_read, written + more_written, cells + more_cells);
-            match result {
-                ReadRecordResult::OutputFull => self.text.resize(2 * self.text.len(), 0),
-                ReadRecordResult::OutputEndsFull => self.ends.resize(2 * self.ends.len(), 0),
-                ReadRecordResult::InputEmpty | ReadRecordResult::End => break,
-                ReadRecordResult::Record => {
-                    let cells = self.ends[..cells].iter().scan(0, |start, &end| {
-                        Some(&self.text[std::mem::replace(start, end)..end])
-                    });
-                    return Some((self.writer.row(line, cells), read));
-                }
-            }
-        }
-        None
     }
 }

@@ -169,16 +169,29 @@ impl Cursor<'_> {
             match first {
                 // A number may go on beyond the window.
                 Some(Ok(_)) if length < self.0.view().len() => return Ok(length),
-                Some(Err(error)) if !error.is_eof() => return Err(self.invalid(&error)),
+                Some(Err(error)) if !error.is_eof() && !self.breaks_off() => {
+                    return Err(self.invalid(&error));
+                }
                 _ if self.0.extend()? => {}
                 _ => return Err(self.cut_short()),
             }
         }
     }
 
+    /// Whether the value's only fault is the line break that ends what is in view.
+    fn breaks_off(&self) -> bool {
+        let value = serde_json::from_slice::<IgnoredAny>(self.0.view().trim_ascii_end());
+        value.is_err_and(|error| error.is_eof())
+    }
+
     fn invalid(&self, error: &serde_json::Error) -> Halt {
         let message = error.to_string();
         let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+        let cause = if cause.starts_with("control character") {
+            "a string has a line break or a control character in it; the record may be cut short"
+        } else {
+            cause
+        };
         Halt::at(self.0.line, format!("this record is not valid JSON: {cause}"))
     }
 

@@ -3,12 +3,14 @@
 //! It knows files as people save them, and how numbers and dates are spelt in them. It does not
 //! know what a row means, and holds no more of a file than a few records.
 
+mod bare;
 mod clock;
 mod delimited;
 mod error;
 mod json;
 mod number;
 mod otlp;
+mod quoted;
 mod row;
 mod sorter;
 mod source;
@@ -18,7 +20,7 @@ mod xes;
 
 pub use clock::{Clock, DateOrder, TimeError, moment_text};
 pub use error::{Error, Halt};
-pub use number::{Decimal, DecimalMark, nanoseconds_in, parse_duration};
+pub use number::{Decimal, DecimalMark, nanoseconds_in, parse_duration, plain_number};
 pub use row::Row;
 pub use sorter::Sorter;
 pub use source::Source;

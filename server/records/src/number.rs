@@ -131,7 +131,7 @@ impl Decimal {
 
 /// The usual case, quickly: digits, perhaps with a point among them, times a `scale`.
 #[inline]
-pub(crate) fn plain_number(cell: &[u8], scale: u64, mark: Option<DecimalMark>) -> Option<i64> {
+pub fn plain_number(cell: &[u8], scale: u64, mark: Option<DecimalMark>) -> Option<i64> {
     let (mut digits, mut point) = (0_u64, None);
     if !(1..=19).contains(&cell.len()) {
         return None;
@@ -166,15 +166,37 @@ pub fn parse_duration(
 
 #[cold]
 fn any_duration(text: &str, unit: u64, mark: Option<DecimalMark>) -> Result<u64, &'static str> {
+    const NO_CLOCK: &str = "is not hours, minutes and seconds, such as 1:02:03.5";
+    const TOO_LONG: &str = "is over the longest time, 292 years";
     let count = |number: Decimal, scale| {
-        let duration = number.times(scale).ok_or("is over the longest time, 292 years")?;
+        let duration = number.times(scale).ok_or(TOO_LONG)?;
         u64::try_from(duration).map_err(|_| "is negative")
     };
     if let [hours, minutes, seconds] = text.split(':').collect::<Vec<_>>()[..] {
-        let part = |text: &str, scale| count(Decimal::parse(&text.replace(',', "."), None)?, scale);
-        let whole = part(hours, 3600 * SECOND)? + part(minutes, 60 * SECOND)?;
-        return Ok(whole.saturating_add(part(seconds, SECOND)?));
+        if hours.starts_with(['-', '−']) {
+            return Err("is negative");
+        }
+        let (days, hours) = split_days(hours.trim_start_matches('+')).ok_or(NO_CLOCK)?;
+        let is_whole = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+        if !is_whole(days) || !is_whole(minutes) || seconds.starts_with(['-', '−', '+']) {
+            return Err(NO_CLOCK);
+        }
+        let parts = [(days, 86_400), (hours, 3600), (minutes, 60), (seconds, 1)];
+        return parts.into_iter().try_fold(0, |sum: u64, (text, scale)| {
+            let part = count(Decimal::parse(&text.replace(',', "."), None)?, scale * SECOND)?;
+            Some(sum + part).filter(|&sum| sum <= i64::MAX as u64).ok_or(TOO_LONG)
+        });
     }
     let (number, own_unit) = Decimal::with_unit(text, mark)?;
     count(number, own_unit.unwrap_or(unit))
+}
+
+/// The days and hours in `1.02`, as .NET writes them, and in `1 day, 2`, as Python does.
+fn split_days(text: &str) -> Option<(&str, &str)> {
+    let (days, hours) = text.split_at(text.trim_end_matches(|it: char| it.is_ascii_digit()).len());
+    match split_unit(days.trim_end_matches([',', ' '])) {
+        _ if days.is_empty() => Some(("0", hours)),
+        (days, "d" | "day" | "days") => Some((days, hours)),
+        _ => Some((days.strip_suffix('.').filter(|_| hours.len() == 2)?, hours)),
+    }
 }

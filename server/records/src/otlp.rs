@@ -13,6 +13,11 @@ use crate::window::Window;
 use crate::{Halt, Sorter};
 
 pub(crate) const TOP_KEYS: [&str; 3] = ["resourceSpans", "resource_spans", "batches"];
+/// Exports of other signals, which a collector may write to the same file.
+pub(crate) const OTHER_TOP_KEYS: [&str; 4] =
+    ["resourceMetrics", "resource_metrics", "resourceLogs", "resource_logs"];
+/// What every file has, even if no span is among its first exports.
+pub(crate) const COLUMNS: [&str; 5] = ["session", "input", "output", "duration", "time"];
 const SCOPE_KEYS: [&str; 3] = ["scopeSpans", "scope_spans", "instrumentationLibrarySpans"];
 const STATUS_KEYS: [&str; 4] = [
     "http.response.status_code",
@@ -78,23 +83,27 @@ struct Reader<'a> {
     /// Exporters write spans as they end, so they are put in the order in which they began.
     spans: Sorter,
     has_server_span: bool,
+    /// Whether it only looks for a server span, and stops at the first.
+    is_probing: bool,
 }
 
+pub(crate) fn has_server_span(window: &mut Window) -> bool {
+    let fields = &mut Fields::default();
+    let mut reader = Reader { is_probing: true, ..Reader::new(fields) };
+    // A fault is reported when the rows are read.
+    _ = reader.exports(window);
+    reader.has_server_span
+}
+
+/// `has_server_span` says that one is known of already, so that no root span stands in.
 pub(crate) fn read(
     window: &mut Window,
     fields: &mut Fields,
+    has_server_span: bool,
     visit: &mut Visit<'_>,
 ) -> Result<(), Halt> {
-    let mut reader =
-        Reader { fields, resource: Vec::new(), spans: Sorter::default(), has_server_span: false };
-    let mut cursor = Cursor(window);
-    while let Some(byte) = cursor.peek()? {
-        if byte == b'[' {
-            cursor.array(|cursor| reader.export(cursor))?;
-        } else {
-            reader.export(&mut cursor)?;
-        }
-    }
+    let mut reader = Reader { has_server_span, ..Reader::new(fields) };
+    reader.exports(window)?;
     let mut writer = RowWriter::default();
     reader.spans.drain(|_, record| {
         let (line, cells) = record.split_first_chunk().expect("a record begins with its line");
@@ -102,7 +111,24 @@ pub(crate) fn read(
     })?
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn new(fields: &'a mut Fields) -> Self {
+        let (resource, spans) = Default::default();
+        Self { fields, resource, spans, has_server_span: false, is_probing: false }
+    }
+
+    fn exports(&mut self, window: &mut Window) -> Result<(), Halt> {
+        let mut cursor = Cursor(window);
+        while let Some(byte) = cursor.peek()? {
+            if byte == b'[' {
+                cursor.array(|cursor| self.export(cursor))?;
+            } else {
+                self.export(&mut cursor)?;
+            }
+        }
+        Ok(())
+    }
+
     fn export(&mut self, cursor: &mut Cursor<'_>) -> Result<(), Halt> {
         cursor.object(|cursor, key| {
             if TOP_KEYS.contains(&key) {
@@ -141,6 +167,9 @@ impl Reader<'_> {
         let Some(start) = cursor.value(|text| self.fill(&serde_json::from_str(text)?))? else {
             return Ok(());
         };
+        if self.is_probing {
+            return if self.has_server_span { Err(Halt::Enough) } else { Ok(()) };
+        }
         record.extend(self.fields.cells.join(&CELL_END));
         Ok(self.spans.push(start, &record)?)
     }

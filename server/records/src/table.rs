@@ -24,6 +24,7 @@ pub struct Table {
     /// In a format with no header, the names that the first records use.
     header: Header,
     fields: Fields,
+    takes_only_server_spans: bool,
 }
 
 impl Table {
@@ -43,6 +44,7 @@ impl Table {
                 window,
                 header: Header::default(),
                 fields: Fields::default(),
+                takes_only_server_spans: false,
             };
             table.survey(expected)?;
             Ok(table)
@@ -58,10 +60,9 @@ impl Table {
             return Err(Halt::Fault(None, cause.to_owned()));
         }
         let inside = opening.strip_prefix('[').unwrap_or(&opening).trim_start();
+        let is_export = |key| otlp::TOP_KEYS.contains(&key) || otlp::OTHER_TOP_KEYS.contains(&key);
         self.format = match inside.strip_prefix('{') {
-            Some(members) if otlp::TOP_KEYS.contains(&members.split('"').nth(1).unwrap_or("")) => {
-                Format::Otlp
-            }
+            Some(members) if members.split('"').nth(1).is_some_and(is_export) => Format::Otlp,
             Some(_) => Format::JsonLines,
             None if opening.starts_with('<') => Format::Xes,
             // What stands before the JSON is then named as the fault.
@@ -83,12 +84,25 @@ impl Table {
         head.fields.is_surveying = true;
         // A fault is reported when the rows are read.
         let _ = head.visit(|_| Ok(()));
+        if self.format == Format::Otlp {
+            otlp::COLUMNS.iter().for_each(|name| _ = head.fields.find(name));
+        }
         self.header.names = head.fields.names;
         Ok(())
     }
 
     pub fn format(&self) -> Format {
         self.format
+    }
+
+    /// Whether it is OTLP and has one. It reads as far as the first.
+    pub fn has_server_span(mut self) -> bool {
+        self.format == Format::Otlp && otlp::has_server_span(&mut self.window)
+    }
+
+    /// For OTLP that is part of a whole with server spans: root spans do not stand in for them.
+    pub fn take_only_server_spans(&mut self) {
+        self.takes_only_server_spans = true;
     }
 
     /// Where the columns are named, in a format that has a header.
@@ -140,7 +154,7 @@ impl Table {
         let mut fields = Fields::default();
         self.fields.names.iter().for_each(|name| _ = fields.add(name));
         let (file, header) = (self.file.clone(), self.header.clone());
-        Self { file, format: self.format, window: self.window.snapshot(), header, fields }
+        Self { file, window: self.window.snapshot(), header, fields, ..*self }
     }
 
     /// Visits each row. A table can be read once.
@@ -157,7 +171,7 @@ impl Table {
             Format::Delimited(_) => self.header.read(window, visit),
             Format::JsonLines => json::read(window, fields, &mut visit),
             Format::Xes => xes::read(window, fields, &mut visit),
-            Format::Otlp => otlp::read(window, fields, &mut visit),
+            Format::Otlp => otlp::read(window, fields, self.takes_only_server_spans, &mut visit),
         }
     }
 }

@@ -142,8 +142,15 @@ fn durations_are_exact() {
     assert_eq!(read("1.234", Some(DecimalMark::Comma)), Ok(1_234_000_000));
     assert_eq!(read("1,234", Some(DecimalMark::Point)), Ok(1_234_000_000));
     assert!(read("1,234", None).unwrap_err().contains("decimal comma"));
-    assert_eq!(read("-1", None), Err("is negative"));
-    for text in ["", ".", "fast", "1.2.3", "NaN", "1e99", "3 apples"] {
+    for text in ["1.02:00:05", "26:00:05", "1 day, 2:00:05", "1 days 02:00:05"] {
+        assert_eq!(read(text, None), Ok(93_605_000_000_000), "{text}");
+    }
+    for text in ["-1", "-0:00:05", "-1.00:00:05"] {
+        assert_eq!(read(text, None), Err("is negative"), "{text}");
+    }
+    for text in
+        ["", ".", "fast", "1.2.3", "NaN", "1e99", "3 apples", "1.5:00:00", "0:1.5:00", "0:-0:05"]
+    {
         assert!(read(text, None).is_err(), "{text}");
     }
 }
@@ -164,6 +171,13 @@ fn a_moment_has_many_spellings() {
         "Wed, 22 Oct 2014 14:15:41 GMT",
         "Wed Oct 22 14:15:41 2014",
         "October 22nd, 2014 at 2:15:41pm",
+        "20141022T141541Z",
+        "20141022T161541.000+0200",
+        "20141022 14:15:41",
+        "20141022141541",
+        "20141022141541000",
+        "2014-10-22 16:15:41 +0200 CEST",
+        "2014-10-22 14:15:41 +0000 UTC m=+0.001",
         "1413987341",
         "1413987341000",
         "1413987341000000000",
@@ -176,12 +190,88 @@ fn a_moment_has_many_spellings() {
         "2014-02-30",
         "14:15:41",
         "soon",
-        "45365.4167",
         "2014-10-22 25:00:00",
         "0001-01-01",
         "2014-10-22 14:15 CEST",
     ] {
         assert!(matches!(read(text), Err(TimeError::Invalid(_))), "{text}");
+    }
+}
+
+#[test]
+fn digits_that_may_be_dates_are_read_rightly_or_refused() {
+    // The milliseconds between the last two.
+    let gap = |cells: &str| {
+        let mut clock = Clock::default();
+        let moments = cells.split(' ').map(|cell| clock.parse(cell.as_bytes()));
+        let moments = moments.collect::<Result<Vec<_>, _>>().map_err(|it| format!("{it:?}"))?;
+        Ok::<_, String>((moments[moments.len() - 1] - moments[moments.len() - 2]) / 1_000_000)
+    };
+    for (cells, milliseconds) in [
+        ("202401151000 202401151030", 1_800_000),
+        ("20240131 20240201", 86_400_000),
+        ("0 45306 45308", 2),
+        ("7 20240115 20240117", 2),
+        ("0 500000000 1705312800 1705312801", 1),
+        ("0 1705312800000 1705312800001", 1),
+        ("15/01/24 16/01/24", 86_400_000),
+        ("31-12-23 01-01-24", 86_400_000),
+    ] {
+        assert_eq!(gap(cells), Ok(milliseconds), "{cells}");
+    }
+    for (cells, cause) in [
+        ("45306 45308", "days"),
+        ("45365.4167 45366", "days"),
+        ("240115 240116", "may be a date"),
+        ("2024011510 2024011511", "may be a date"),
+        ("20240115 20240199", "is no date"),
+        ("0 1705312800", "another unit"),
+        ("1705312800000 1705312800", "another unit"),
+        ("24-01-15 24-01-16", "its year"),
+        ("23/12/31 24/01/01", "its year"),
+    ] {
+        assert!(gap(cells).unwrap_err().contains(cause), "{cells}");
+    }
+}
+
+#[test]
+fn a_stray_quote_swallows_no_rows() {
+    for text in [
+        "a,b,c\n1,2,\"hi\n3,4,x\n5,6,5\" disk\n",
+        "a,b,c\n1,2,\"hi\n3,4,x\n5,6,\"y\"\n",
+        "a\tb\tc\n1\t2\t\"hi\n3\t4\tx\n5\t6\tdisk 5\"\n",
+    ] {
+        let error = rows(text, &["a"]).unwrap_err();
+        assert!(error.starts_with(":2: a quote") && error.contains("line 4"), "{error}");
+    }
+    let spaced = "a, b, c\n\"1\" , \"x, \"\"y\"\"\", \"two\nlines\" \n2, 5\" disk,\n";
+    assert_eq!(rows(spaced, &["a", "b"]).unwrap(), ["2 1|x, \"y\"", "4 2|5\" disk"]);
+}
+
+#[test]
+fn a_repeated_header_is_no_row() {
+    for repeat in ["\u{feff}id,op", "ID,Op", "\u{feff}\"id\",\"op\""] {
+        let text = format!("\u{feff}id,op\n1,a\n{repeat}\nop,op\n");
+        assert_eq!(rows(text, &["id", "op"]).unwrap(), ["2 1|a", "4 op|op"]);
+    }
+    let error = rows("id,op\n1,a\nop,id\nb,2\n", &["id", "op"]).unwrap_err();
+    assert!(error.starts_with(":3: this header has its columns in another order"), "{error}");
+}
+
+#[test]
+fn a_file_that_is_cut_short_is_called_so() {
+    let mut gzipped = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    gzipped.write_all(b"a,b\n1,2\n3,4\n").unwrap();
+    let gzipped = gzipped.finish().unwrap();
+    for bytes in [
+        &gzipped[..gzipped.len() - 12],
+        &gzipped[..gzipped.len() - 2],
+        b"{\"a\":1}\n{\"a\":\"x",
+        b"{\"a\":1}\n{\"a\":tr",
+        b"{\"a\":\"x\n{\"a\":1}\n",
+    ] {
+        let error = rows(bytes, &["a"]).unwrap_err();
+        assert!(error.contains("cut short"), "{error}");
     }
 }
 
@@ -204,8 +294,13 @@ proptest! {
             let line = 1 + text[..text.len() - rest.len()].replace("\r\n", "\n").matches(['\r', '\n']).count();
             theirs.push((line as u64, record.iter().map(|cell| cell.trim_ascii().to_vec()).collect::<Vec<_>>()));
         }
-        // That crate takes the end of the file for a closing quote.
-        theirs.truncate(theirs.len() - usize::from(ending.is_err()));
+        // That crate takes the end of the file for a closing quote, and reads on after a stray one.
+        match ending {
+            Err(Halt::Fault(Some(line), _)) => {
+                theirs.truncate(theirs.partition_point(|(start, _)| *start <= line) - 1);
+            }
+            ending => prop_assert!(ending.is_ok()),
+        }
         theirs.retain(|(_, cells)| cells.iter().any(|cell| !cell.is_empty()));
         prop_assert_eq!(ours, theirs);
     }

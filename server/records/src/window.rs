@@ -1,6 +1,6 @@
 //! The part of a file that is in memory.
 
-use std::io::Read;
+use std::io::{ErrorKind, Read};
 
 use crate::Halt;
 use crate::source::Bytes;
@@ -64,7 +64,12 @@ impl Window {
         // Doubling keeps the search for the end of a long record linear.
         let wanted = held.max(BLOCK_BYTES).min(MAX_RECORD_BYTES + 1 - held);
         self.bytes.reserve(wanted);
-        let fault = |error: std::io::Error| Halt::at(self.line, error.to_string());
+        let fault = |error: std::io::Error| match error.kind() {
+            ErrorKind::UnexpectedEof => {
+                Halt::Fault(None, "the gzip data ends too soon; the file may be cut short".into())
+            }
+            _ => Halt::at(self.line, error.to_string()),
+        };
         let mut read = |count: usize, bytes: &mut _| {
             reader.take(count as u64).read_to_end(bytes).map_err(fault)
         };
