@@ -5,6 +5,7 @@ mod editor;
 mod learning;
 mod mining;
 mod monitor;
+mod notation;
 mod reading;
 
 use serde_json::Value;

@@ -46,6 +46,8 @@ fn a_share_is_compared_exactly() {
         "a.csv",
         &("input,output,duration\n".to_owned() + &rows.collect::<String>()),
     )]);
+    project.write("spec.tfsm", "invariant quick: a -> {x}/[0, 5]");
+    assert!(run(&project, "monitor spec.tfsm a.csv").stdout.contains(" and 4 more\n"));
     for (share, code) in [("99.3", 0), ("99.31", 1)] {
         project.write("spec.tfsm", format!("invariant quick in {share}%: a -> {{x}}/[0, 5]"));
         assert_eq!(run(&project, "monitor spec.tfsm a.csv").code, code);

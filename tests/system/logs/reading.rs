@@ -95,6 +95,31 @@ fn a_timeout_ends_a_session_and_partial_turns_the_anchor_off() {
 }
 
 #[test]
+fn silence_begins_when_a_step_ends() {
+    let (rule, header) = ("invariant i: a, b -> {x}", "session,input,output,duration,time\n");
+    let log = |gap: u64| format!("{header}s,a,x,40,0\ns,b,x,1,{gap}\n");
+    assert_eq!(monitor("timeout 30", rule, &log(70)), [1, 2, 1, 0]);
+    assert_eq!(monitor("timeout 30", rule, &log(71)), [2, 2, 0, 0]);
+    let others: String = (1..20_000).map(|time| format!("{time},c,x,1,{time}\n")).collect();
+    let log = format!("{header}s,a,x,20s,0\n{others}s,b,x,1,20010\n");
+    assert_eq!(monitor("timeout 30", rule, &log), [20_000, 20_001, 1, 0]);
+}
+
+#[test]
+fn a_start_row_may_give_the_duration() {
+    let log =
+        "input,stage,time,duration\na,start,0,50\na,complete,10,\na,start,20,0\na,complete,70,\n";
+    assert_eq!(monitor("lifecycle stage", "invariant i: a -> ?/50", log), [1, 2, 2, 0]);
+}
+
+#[test]
+fn a_filter_that_leaves_out_every_row_is_named() {
+    let project = project("where env = prod", "invariant i: a -> {x}", "input,env\na,PROD\n");
+    let text = run(&project, "monitor spec.tfsm").stdout;
+    assert!(text.contains("`where` left out every row; in the first, `env` is `PROD`"), "{text}");
+}
+
+#[test]
 fn a_row_for_a_session_that_was_swept_away_is_still_found() {
     let others: String =
         (0..20_000).map(|number| format!("{number},a,x,{}\n", number + 1)).collect();

@@ -38,6 +38,8 @@ pub struct Monitored {
     pub sessions: u64,
     pub steps: u64,
     pub findings: Findings,
+    /// If `where` left out every row of a log, a sentence that says so.
+    pub all_left_out: Option<String>,
     sources: Vec<Source>,
 }
 
@@ -59,6 +61,7 @@ impl Study for Monitoring {
             sessions: reading.sessions,
             steps: reading.steps,
             findings: monitor.findings,
+            all_left_out: reading.all_left_out,
             sources,
         })
     }

@@ -97,7 +97,7 @@ pub(super) fn named_log(format: &Shared<LogFormat>, paths: &[PathBuf]) -> anyhow
             );
         }
         ensure!(!files.is_empty(), "no log matches `{}`: there is no such file", path.display());
-        stamps.extend(files);
+        stamps.push(files);
     }
     Ok(log_of(format, Path::new(""), stamps.iter()))
 }
@@ -186,7 +186,7 @@ impl Subject<'_> {
                 block.format.as_ref().context("a log has an error; `tacit check` shows it")?;
             let unmatched =
                 patterns().filter(|it| listed(it).is_empty()).map(|it| folder.join(it)).collect();
-            logs.push((log_of(format, &folder, patterns().flat_map(listed)), unmatched));
+            logs.push((log_of(format, &folder, patterns().map(listed)), unmatched));
         }
         Ok(logs)
     }

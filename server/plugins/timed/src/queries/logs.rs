@@ -1,5 +1,6 @@
 //! The logs and rules that belong to each machine, and studies of them as jobs.
 
+use std::ffi::OsStr;
 use std::path::Path;
 
 use rustc_hash::FxHashSet;
@@ -90,12 +91,18 @@ impl<'db> Scope<'db> {
     }
 }
 
-/// A file that two patterns match is read once. `folder` is how messages spell the patterns'.
+/// The files of each pattern are read in natural order, and one that two patterns match only once.
+/// `folder` is how messages spell the patterns'.
 pub fn log_of<'a>(
     format: &Shared<LogFormat>,
     folder: &Path,
-    stamps: impl Iterator<Item = &'a Stamp>,
+    matches: impl Iterator<Item = &'a Vec<Stamp>>,
 ) -> Log {
+    let stamps = matches.flat_map(|files| {
+        let mut files = Vec::from_iter(files);
+        files.sort_by_cached_key(|it| Vec::from_iter(it.spelling.iter().map(natural_key)));
+        files
+    });
     let mut seen = FxHashSet::default();
     let source = |stamp: &Stamp| {
         Source::File(stamp.path.clone(), folder.join(&stamp.spelling).display().to_string())
@@ -104,6 +111,19 @@ pub fn log_of<'a>(
         format: format.clone(),
         sources: stamps.filter(|stamp| seen.insert(&stamp.path)).map(source).collect(),
     }
+}
+
+/// Puts `part9` before `part10`: a run of digits counts as one character, and then by its value.
+fn natural_key(name: &OsStr) -> Vec<(u8, usize, Vec<u8>)> {
+    let runs = name.as_encoded_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit());
+    let key = |run: &[u8]| {
+        if !run[0].is_ascii_digit() {
+            return (run[0], 0, Vec::new());
+        }
+        let digits = Vec::from_iter(run.iter().copied().skip_while(|&digit| digit == b'0'));
+        (b'0', digits.len(), digits)
+    };
+    runs.map(key).collect()
 }
 
 /// The files of a system's logs, as the database knows them.
@@ -125,9 +145,9 @@ impl Listings {
     fn job<'db, S>(&self, study: S, version: impl Fn(Listing) -> &'db Listed) -> LogJob<S> {
         let (mut logs, mut stamps) = (Vec::new(), Vec::new());
         for (format, listings) in &self.0 {
-            let files = || listings.iter().flat_map(|&listing| &version(listing).files);
+            let files = || listings.iter().map(|&listing| &version(listing).files);
             logs.push(log_of(format, Path::new(""), files()));
-            stamps.extend(files().cloned());
+            stamps.extend(files().flatten().cloned());
         }
         LogJob { logs, stamps, study }
     }

@@ -1,6 +1,9 @@
 //! Which columns of one file hold which fields.
 
-use tacit_records::{Error, Format, Row, Table};
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+
+use tacit_records::{Error, Format, Row, Source, Table};
 
 use crate::model::{Field, LogFormat};
 
@@ -41,11 +44,23 @@ impl Cells {
 
 pub(super) struct Columns {
     fields: [Cells; Field::ALL.len()],
+    /// Those of the format, in its order. In JSON that begins with no sessions, one more then
+    /// holds back a row that has one, which costs other logs nothing.
     filters: Vec<(usize, Box<str>)>,
     /// Those that were asked for by name and have not been seen yet, with the error for that.
     unseen: Vec<(usize, Error)>,
     /// Whether each XES trace is a session.
     pub(super) follows_traces: bool,
+}
+
+pub(super) fn open(
+    source: &Source,
+    format: &LogFormat,
+    consumed: Arc<AtomicU64>,
+) -> Result<(Table, Columns), Error> {
+    let mut table = Table::open(source, &expected(format), consumed)?;
+    let columns = Columns::find(format, &mut table)?;
+    Ok((table, columns))
 }
 
 /// The names that a header is likely to have.
@@ -67,7 +82,7 @@ pub(super) fn usual_column(field: Field, format: Format) -> Option<&'static str>
 }
 
 impl Columns {
-    pub(super) fn find(format: &LogFormat, table: &mut Table) -> Result<Self, Error> {
+    fn find(format: &LogFormat, table: &mut Table) -> Result<Self, Error> {
         let follows_traces =
             table.format() == Format::Xes && format.mapping(Field::Session).columns.is_empty();
         let (fields, filters, unseen) = Default::default();
@@ -78,6 +93,10 @@ impl Columns {
         for (name, value) in &format.filters {
             let place = columns.require(name, table)?;
             columns.filters.push((place, value.clone()));
+        }
+        if table.format() == Format::JsonLines && !columns.of(Field::Session).exist() {
+            let place = table.select(Field::Session.name())?;
+            columns.filters.extend(place.map(|place| (place, Box::default())));
         }
         Ok(columns)
     }
@@ -135,6 +154,14 @@ impl Columns {
             self.unseen.retain(|(place, _)| row.cell(*place).is_empty());
         }
         self.filters.iter().all(|(place, value)| row.cell(*place) == value.as_bytes())
+    }
+
+    /// The first filter that a row fails, and its cell there.
+    pub(super) fn failed_filter<'a>(&self, row: Row<'a>) -> Option<(usize, &'a [u8])> {
+        let cells = self.filters.iter().map(|(place, value)| (row.cell(*place), value.as_bytes()));
+        cells
+            .enumerate()
+            .find_map(|(index, (cell, value))| (cell != value).then_some((index, cell)))
     }
 
     /// The error for a column that no row so far has had, of one field or of any.

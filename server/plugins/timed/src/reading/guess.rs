@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use tacit_records::{Clock, Error, Halt, Source, Table, TimeError, nanoseconds_in, parse_duration};
 
 use super::columns::{expected, usual_column};
@@ -13,6 +13,9 @@ const SAMPLE_ROWS: usize = 20_000;
 const MAX_COLUMNS: usize = 256;
 /// With more values than this, a column is not taken for the input without a telling name.
 const MAX_INPUTS: usize = 200;
+/// The shares of its cells that must fit a column with a telling name, tried in turn. The rest are
+/// then reported as faults of their rows.
+const TOLERANCES: [f64; 2] = [0.9, 0.5];
 
 /// Telling names, the likeliest first, in lower case and with letters only.
 fn synonyms(field: Field) -> &'static [&'static str] {
@@ -76,24 +79,35 @@ fn synonyms(field: Field) -> &'static [&'static str] {
             "eventtime",
         ],
         Field::User => &["userid", "username", "uid", "account", "customer", "customerid"],
-        Field::Lifecycle => &[],
+        Field::Lifecycle => &["lifecycletransition", "phase"],
     }
 }
 
 struct Column {
     name: String,
-    values: FxHashSet<Vec<u8>>,
-    is_full: bool,
+    /// With how many cells have each.
+    values: FxHashMap<Vec<u8>, usize>,
+    empty_cells: usize,
     is_taken: bool,
 }
 
 impl Column {
-    fn all(&self, is_so: impl FnMut(&Vec<u8>) -> bool) -> bool {
-        !self.values.is_empty() && self.values.iter().all(is_so)
+    /// The share of the cells that are so, among those that are filled and so many more.
+    fn share(&self, more: usize, is_so: impl Fn(&[u8]) -> bool) -> f64 {
+        let fitting = self.values.iter().filter(|(value, _)| is_so(value)).map(|(_, count)| count);
+        fitting.sum::<usize>() as f64 / (self.values.values().sum::<usize>() + more).max(1) as f64
+    }
+
+    fn is_mostly(&self, is_so: impl Fn(&[u8]) -> bool) -> bool {
+        self.share(0, is_so) > 0.5
     }
 
     fn is_numeric(&self) -> bool {
-        self.all(|value| parse_duration(value, 1, None).is_ok())
+        self.is_mostly(|value| parse_duration(value, 1, None).is_ok())
+    }
+
+    fn has_telling_name(&self, field: Field) -> bool {
+        synonyms(field).iter().chain([&field.name()]).any(|name| self.is_called(field, name))
     }
 
     /// Its name without a unit at the end, as in `latency_ms`, and that unit.
@@ -118,27 +132,60 @@ impl Column {
             || name.rsplit_once('.').is_some_and(|(_, last)| letters(last) == synonym)
     }
 
-    fn can_hold(&self, field: Field) -> bool {
+    /// The share of its cells that the field can have.
+    fn fit(&self, field: Field) -> f64 {
         match field {
-            Field::Session | Field::Input => self.is_full,
-            Field::Duration => {
-                self.all(|value| parse_duration(value, 1, None).is_ok() || value.contains(&b','))
-            }
-            Field::Time => {
-                let mut clock = Clock::default();
-                self.is_full
-                    && self.all(|value| !matches!(clock.parse(value), Err(TimeError::Invalid(_))))
-            }
+            Field::Session | Field::Input => self.share(self.empty_cells, |_| true),
+            Field::Duration => self
+                .share(0, |value| parse_duration(value, 1, None).is_ok() || value.contains(&b',')),
+            Field::Time => self.share(self.empty_cells, is_time),
             Field::Lifecycle => {
                 let has =
-                    |phase| self.values.iter().any(|value| Phase::of(value) == Ok(Some(phase)));
-                self.all(|value| Phase::of(value).is_ok())
-                    && has(Phase::Start)
-                    && has(Phase::Complete)
+                    |phase| self.values.keys().any(|value| Phase::of(value) == Ok(Some(phase)));
+                let has_both = has(Phase::Start) && has(Phase::Complete);
+                self.share(0, |value| has_both && Phase::of(value).is_ok())
             }
-            Field::Output | Field::User => !self.values.is_empty(),
+            Field::Output | Field::User => self.share(0, |_| true),
         }
     }
+}
+
+fn is_time(value: &[u8]) -> bool {
+    !matches!(Clock::default().parse(value), Err(TimeError::Invalid(_)))
+}
+
+fn is_time_of_day(value: &[u8]) -> bool {
+    value.iter().take(3).any(|&byte| byte == b':') && is_time(&[b"2000-01-01 ", value].concat())
+}
+
+fn is_day(value: &[u8]) -> bool {
+    !value.contains(&b':') && is_time(&[value, b" 00:00"].concat())
+}
+
+/// A column of days and one of times of day, unless a column with a telling name has both.
+fn day_and_time(columns: &[Column]) -> Option<[usize; 2]> {
+    let is_usual = |it: &Column| it.name.eq_ignore_ascii_case(Field::Time.name());
+    let free = || columns.iter().enumerate().filter(|(_, it)| !it.is_taken || is_usual(it));
+    let usual = free().find(|(_, it)| is_usual(it)).map(|(at, _)| at);
+    let is_whole = |it: &Column| {
+        it.has_telling_name(Field::Time) && it.is_mostly(|value| is_time(value) && !is_day(value))
+    };
+    if usual.is_none() && free().any(|(_, it)| is_whole(it)) {
+        return None;
+    }
+    let times = free().filter(|(at, it)| {
+        usual.is_none_or(|usual| usual == *at)
+            && !it.has_telling_name(Field::Duration)
+            && it.is_mostly(is_time_of_day)
+    });
+    let pairs = times.flat_map(|(time, _)| {
+        free().filter(|(_, it)| it.is_mostly(is_day)).map(move |(day, _)| [day, time])
+    });
+    pairs
+        .filter(|&[day, time]| {
+            day.abs_diff(time) == 1 || columns[time].has_telling_name(Field::Time)
+        })
+        .min_by_key(|&[day, time]| (day.abs_diff(time), day > time))
 }
 
 /// Fills in what `format` leaves open, and says which fields it has guessed.
@@ -166,29 +213,43 @@ pub fn guess_format(
     }
 
     let mut guessed = Vec::new();
-    let mut take = |field: Field, is_it: &dyn Fn(&Column) -> bool| {
-        let column = columns.iter_mut().find(|it| !it.is_taken && is_it(it) && it.can_hold(field));
-        let Some(column) = column.filter(|_| open.contains(&field) && !guessed.contains(&field))
-        else {
+    if format.mapping(Field::Time).columns.is_empty()
+        && let Some(pair) = day_and_time(&columns)
+    {
+        for at in pair {
+            format.mapping_mut(Field::Time).columns.push(columns[at].name.as_str().into());
+            columns[at].is_taken = true;
+        }
+        guessed.push(Field::Time);
+    }
+    let mut take = |field: Field, least: f64, is_it: &dyn Fn(&Column) -> bool| {
+        if !open.contains(&field) || guessed.contains(&field) {
             return;
-        };
+        }
+        let column =
+            columns.iter_mut().find(|it| !it.is_taken && is_it(it) && it.fit(field) >= least);
+        let Some(column) = column else { return };
         let has_unit = matches!(field, Field::Duration | Field::Time) && column.is_numeric();
         let unit = column.stem_and_unit().1.filter(|_| has_unit).map(Box::from);
         *format.mapping_mut(field) = Mapping { columns: vec![column.name.as_str().into()], unit };
         column.is_taken = true;
         guessed.push(field);
     };
-    take(Field::Lifecycle, &|_| true);
-    for field in Field::ALL {
-        for synonym in synonyms(field).iter().chain([&field.name()]) {
-            take(field, &|column| column.is_called(field, synonym));
+    take(Field::Lifecycle, 1.0, &|_| true);
+    for least in TOLERANCES {
+        for field in Field::ALL {
+            for synonym in synonyms(field).iter().chain([&field.name()]) {
+                take(field, least, &|column| column.is_called(field, synonym));
+            }
         }
     }
-    take(Field::Time, &|column| !column.is_numeric());
-    take(Field::Input, &|it| {
+    for least in [1.0, TOLERANCES[0]] {
+        take(Field::Time, least, &|column| !column.is_numeric() || column.is_mostly(is_day));
+    }
+    take(Field::Input, 1.0, &|it| {
         (2..=MAX_INPUTS.min(rows / 2)).contains(&it.values.len()) && !it.is_numeric()
     });
-    take(Field::Session, &|column| (rows / 100 + 2..=rows / 2).contains(&column.values.len()));
+    take(Field::Session, 1.0, &|column| (rows / 100 + 2..=rows / 2).contains(&column.values.len()));
 
     // A route means little without its method.
     let method = columns.iter().find(|it| !it.is_taken && it.is_called(Field::Input, "method"));
@@ -206,15 +267,17 @@ fn sample(table: &mut Table) -> Result<(Vec<Column>, usize), Error> {
         let Ok(Some(place)) = table.select(&name) else { continue };
         columns.push((
             place,
-            Column { name, values: FxHashSet::default(), is_full: true, is_taken: false },
+            Column { name, values: FxHashMap::default(), empty_cells: 0, is_taken: false },
         ));
     }
     let mut rows = 0;
     table.read(|row| {
         for (place, column) in &mut columns {
             match row.cell(*place) {
-                [] => column.is_full = false,
-                value => _ = column.values.insert(value[..value.len().min(64)].to_vec()),
+                [] => column.empty_cells += 1,
+                value => {
+                    *column.values.entry(value[..value.len().min(64)].to_vec()).or_default() += 1
+                }
             }
         }
         rows += 1;

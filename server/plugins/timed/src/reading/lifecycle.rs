@@ -81,7 +81,9 @@ impl Underway {
                 let (start, end) = if is_start { (row, *step) } else { (*step, row) };
                 let elapsed =
                     start.time.zip(end.time).map(|(start, end)| Time(end.abs_diff(start)));
-                let duration = end.duration.or(elapsed).filter(|_| phase != Phase::Abort);
+                // A zero on a start only says that no time has passed yet.
+                let stated = end.duration.or(start.duration.filter(|it| it.0 > 0));
+                let duration = stated.or(elapsed).filter(|_| phase != Phase::Abort);
                 (*step, *state) =
                     (Observed { output: end.output, duration, ..start }, Phase::Whole);
                 self.started -= usize::from(!is_start);

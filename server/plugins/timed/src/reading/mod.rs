@@ -8,6 +8,7 @@ mod columns;
 mod fingerprint;
 mod guess;
 mod lifecycle;
+mod notation;
 mod rows;
 mod sessions;
 
@@ -43,6 +44,8 @@ pub struct Reading {
     pub vocabulary: Vocabulary,
     pub sessions: u64,
     pub steps: u64,
+    /// If `where` left out every row of a log, a sentence that says so.
+    pub all_left_out: Option<String>,
 }
 
 pub fn source_of(logs: &[Log], place: Place) -> &Source {
@@ -124,8 +127,9 @@ impl<O: Observer> Pass<O> {
                 }
             }
             let ending = rows.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-            ending.map_err(Stop::Unreadable)?;
+            let all_left_out = ending.map_err(Stop::Unreadable)?;
             sessions.finish();
+            self.reading.all_left_out = self.reading.all_left_out.take().or(all_left_out);
             Ok(())
         })
     }

@@ -7,18 +7,19 @@ use std::sync::atomic::AtomicU64;
 
 use foldhash::fast::FixedState;
 use tacit_records::{
-    Clock, DateOrder, DecimalMark, Error, Format, Halt, Row, Source, Table, TimeError,
-    nanoseconds_in, parse_duration,
+    Clock, DateOrder, Error, Format, Halt, Row, Source, Table, TimeError, nanoseconds_in,
+    parse_duration, plain_number,
 };
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Log;
 use super::batch::{Event, Outlet};
-use super::columns::{Columns, expected};
+use super::columns::{Columns, open};
 use super::fingerprint::fingerprint;
 use super::lifecycle::Phase;
+use super::notation::{FileMark, Marks, find_time, survey};
 use crate::analysis::observer::Moment;
-use crate::model::{Field, LogFormat, Time};
+use crate::model::{Field, Time};
 
 /// How much of a cell a message quotes.
 const MAX_QUOTED: usize = 60;
@@ -30,6 +31,17 @@ struct Reader<'a> {
     inputs: Interner,
     outputs: Interner,
     date_order: Option<DateOrder>,
+    /// As the last file left it.
+    clock: Clock,
+    marks: Marks<'a>,
+    /// Whether some file is OTLP with a server span, once that has been asked.
+    has_server_span: Option<bool>,
+    /// The first file with steps that names its sessions, and the error for the first that does not.
+    with_sessions: Option<&'a Source>,
+    without_sessions: Option<Error>,
+    has_admitted: bool,
+    /// Why `where` left out the first row that it did.
+    first_left_out: Option<String>,
 }
 
 struct FileReader<'a, 'b> {
@@ -39,48 +51,57 @@ struct FileReader<'a, 'b> {
     columns: Columns,
     clock: Clock,
     duration_unit: u64,
-    duration_mark: Option<DecimalMark>,
+    duration_mark: FileMark,
+    left_out: u64,
     joined: Vec<u8>,
     /// The field that a row lacked, if that is why reading stopped.
     lacking: Option<Field>,
 }
 
+/// If `where` left out every row, it gives a sentence that says so.
 pub(super) fn read(
     log: &Log,
     first_file: u32,
     consumed: &Arc<AtomicU64>,
     outlet: Outlet,
-) -> Result<(), Error> {
-    let (inputs, outputs, date_order) = Default::default();
-    let mut reader = Reader { log, outlet, inputs, outputs, date_order };
-    for (source, file) in log.sources.iter().zip(first_file..) {
-        reader.read_file(source, file, consumed.clone())?;
+) -> Result<Option<String>, Error> {
+    let mut reader = Reader {
+        log,
+        outlet,
+        inputs: Interner::default(),
+        outputs: Interner::default(),
+        date_order: None,
+        clock: Clock::default(),
+        marks: Marks::new(log),
+        has_server_span: None,
+        with_sessions: None,
+        without_sessions: None,
+        has_admitted: false,
+        first_left_out: None,
+    };
+    for index in 0..log.sources.len() {
+        reader.read_file(index, first_file + index as u32, consumed.clone())?;
     }
     let name = log.sources.first().map_or("", Source::name);
-    reader.outlet.finish().map_err(|halt| halt.in_file(name))
+    reader.outlet.finish().map_err(|halt| halt.in_file(name))?;
+    Ok(reader.first_left_out.filter(|_| !reader.has_admitted))
 }
 
-fn open(
-    source: &Source,
-    format: &LogFormat,
-    consumed: Arc<AtomicU64>,
-) -> Result<(Table, Columns), Error> {
-    let mut table = Table::open(source, &expected(format), consumed)?;
-    let columns = Columns::find(format, &mut table)?;
-    Ok((table, columns))
-}
-
-impl Reader<'_> {
+impl<'a> Reader<'a> {
     fn read_file(
         &mut self,
-        source: &Source,
+        index: usize,
         file: u32,
         consumed: Arc<AtomicU64>,
     ) -> Result<(), Error> {
-        let format = &self.log.format;
+        let (format, source) = (&self.log.format, &self.log.sources[index]);
         let (mut table, columns) = open(source, format, consumed)?;
+        if table.format() == Format::Otlp && self.log.sources.len() > 1 && self.has_server_span() {
+            table.take_only_server_spans();
+        }
         let unit = |field| format.mapping(field).unit.as_deref().and_then(nanoseconds_in);
-        let (mut clock, duration_mark) = notation(&table, &columns);
+        let mut clock = self.clock.for_next_file();
+        let duration_mark = survey(&table, &columns, index, &mut clock);
         (clock.unit, clock.order) = (unit(Field::Time), clock.order.or(self.date_order));
         let duration_unit = unit(Field::Duration).unwrap_or(Time::MILLISECOND.0);
         let (joined, lacking, mut rows) = (Vec::new(), None, 0_u64);
@@ -92,6 +113,7 @@ impl Reader<'_> {
             clock,
             duration_unit,
             duration_mark,
+            left_out: 0,
             joined,
             lacking,
         };
@@ -104,43 +126,45 @@ impl Reader<'_> {
             (_, Some(field)) => reader.columns.missing(Some(field)),
             _ => None,
         };
-        missing.map_or(ending, Err)
-    }
-
-    /// Looks through the whole log for a date that can be read only one way.
-    fn find_date_order(&self) -> Option<DateOrder> {
-        let mut files = self.log.sources.iter().filter(|source| **source != Source::StandardInput);
-        files.find_map(|source| {
-            let (mut table, columns) = open(source, &self.log.format, Arc::default()).ok()?;
-            let (mut clock, mut joined) = (Clock::default(), Vec::new());
-            let ending = table.read(|row| {
-                _ = clock.parse(columns.of(Field::Time).text(row, &mut joined));
-                if clock.order.is_some() { Err(Halt::Enough) } else { Ok(()) }
-            });
-            ending.ok().and(clock.order)
-        })
-    }
-}
-
-/// How the first rows write dates and numbers: a clock, and the decimal mark of durations.
-fn notation(table: &Table, columns: &Columns) -> (Clock, Option<DecimalMark>) {
-    let (mut clock, mut duration_mark, mut joined) = (Clock::default(), None, Vec::new());
-    let Format::Delimited(delimiter) = table.format() else { return (clock, None) };
-    let (mut trial, mut has_comma) = (Clock::default(), false);
-    // A fault is reported when the rows are read.
-    _ = table.head().read(|row| {
-        let duration = columns.of(Field::Duration).text(row, &mut joined);
-        has_comma |= duration.contains(&b',');
-        duration_mark = duration_mark.or_else(|| DecimalMark::shown_by(duration));
-        let time = columns.of(Field::Time).text(row, &mut joined);
-        if trial.parse(time).is_err() || trial.unit.is_some() {
-            clock.mark = clock.mark.or_else(|| DecimalMark::shown_by(time));
+        missing.map_or(ending, Err)?;
+        let FileReader { clock, columns, left_out, .. } = reader;
+        self.clock = clock;
+        if rows == left_out {
+            return Ok(());
         }
-        Ok(())
-    });
-    clock.order = trial.order;
-    // Spreadsheets take semicolons just where the comma is decimal.
-    (clock, duration_mark.or((delimiter == b';' && has_comma).then_some(DecimalMark::Comma)))
+        self.has_admitted = true;
+        self.compare_sessions(source, &table, &columns)
+    }
+
+    /// A file with no sessions among files that have them has more likely named its column otherwise.
+    fn compare_sessions(
+        &mut self,
+        source: &'a Source,
+        table: &Table,
+        columns: &Columns,
+    ) -> Result<(), Error> {
+        if columns.of(Field::Session).exist() || columns.follows_traces {
+            self.with_sessions.get_or_insert(source);
+        } else {
+            self.without_sessions
+                .get_or_insert_with(|| table.missing_column(Field::Session.name()));
+        }
+        let (Some(other), Some(error)) = (self.with_sessions, &self.without_sessions) else {
+            return Ok(());
+        };
+        let cause = format!(
+            "{}\n`{}` names its sessions. Name them alike, or give each file a `log` block.",
+            error.cause,
+            other.name()
+        );
+        Err(Error { cause, ..error.clone() })
+    }
+
+    fn has_server_span(&mut self) -> bool {
+        let has_one =
+            |source| Table::open(source, &[], Arc::default()).is_ok_and(Table::has_server_span);
+        *self.has_server_span.get_or_insert_with(|| self.log.sources.iter().any(has_one))
+    }
 }
 
 impl FileReader<'_, '_> {
@@ -148,7 +172,7 @@ impl FileReader<'_, '_> {
     fn row(&mut self, row: Row<'_>) -> Result<(), Halt> {
         self.reader.outlet.tick()?;
         if !self.columns.admit(row) {
-            return Ok(());
+            return self.leave_out(row);
         }
         let Some(phase) = self.phase(row)? else { return Ok(()) };
         let user = self.columns.of(Field::User).text(row, &mut self.joined);
@@ -180,6 +204,24 @@ impl FileReader<'_, '_> {
             [] => self.reader.outlet.push(event, self.source.name().as_bytes()),
             key => self.reader.outlet.push(event, key),
         }
+    }
+
+    #[inline(never)]
+    fn leave_out(&mut self, row: Row<'_>) -> Result<(), Halt> {
+        self.left_out += 1;
+        let Some((index, cell)) = self.columns.failed_filter(row) else { return Ok(()) };
+        let Some((column, value)) = self.reader.log.format.filters.get(index) else {
+            let cause = "this row has a `session`, but the first rows have none\nIf they are not \
+                         steps, leave them out with `where` in a `log` block that says `session session`.";
+            return Err(Halt::at(row.line, cause));
+        };
+        self.reader.first_left_out.get_or_insert_with(|| {
+            let cell = quoted(cell).replace(char::is_control, " ");
+            format!(
+                "`where` left out every row; in the first, `{column}` is {cell} and not `{value}`"
+            )
+        });
+        Ok(())
     }
 
     /// `None` for a row that neither starts nor ends a step.
@@ -222,9 +264,20 @@ impl FileReader<'_, '_> {
     fn duration(&mut self, row: Row<'_>) -> Result<u64, Halt> {
         match self.columns.of(Field::Duration).text(row, &mut self.joined) {
             [] => Ok(u64::MAX),
-            text => parse_duration(text, self.duration_unit, self.duration_mark)
-                .map_err(|cause| self.invalid(row, Field::Duration, cause)),
+            text => match plain_number(text, self.duration_unit, self.duration_mark.quick) {
+                Some(duration) => Ok(duration as u64),
+                None => self.any_duration(row),
+            },
         }
+    }
+
+    #[cold]
+    fn any_duration(&mut self, row: Row<'_>) -> Result<u64, Halt> {
+        let text = self.columns.of(Field::Duration).text(row, &mut self.joined);
+        let settled = self.reader.marks.settle(&mut self.duration_mark, text);
+        settled
+            .and_then(|()| parse_duration(text, self.duration_unit, self.duration_mark.mark))
+            .map_err(|cause| self.invalid(row, Field::Duration, cause))
     }
 
     #[inline(always)]
@@ -242,18 +295,25 @@ impl FileReader<'_, '_> {
 
     #[cold]
     fn time_again(&mut self, row: Row<'_>, error: TimeError) -> Result<Moment, Halt> {
-        if let TimeError::Invalid(cause) = error {
-            return Err(self.invalid(row, Field::Time, cause));
-        }
-        self.reader.date_order = self.reader.find_date_order();
-        self.clock.order = self.reader.date_order;
-        let cause =
-            "may begin with its day or its month, and no other date tells\nWrite the year first.";
-        if self.clock.order.is_some() {
-            self.time(row)
-        } else {
-            Err(self.invalid(row, Field::Time, cause))
-        }
+        let log = self.reader.log;
+        let (is_settled, cause) = match error {
+            TimeError::Invalid(cause) => (false, cause),
+            TimeError::Doubtful(cause) => {
+                (find_time(log, |cell| self.clock.look_for_count(cell)), cause)
+            }
+            TimeError::Ambiguous => {
+                let mut trial = Clock::default();
+                let is_found = find_time(log, |cell| {
+                    _ = trial.parse(cell);
+                    trial.order.is_some()
+                });
+                (self.reader.date_order, self.clock.order) = (trial.order, trial.order);
+                let cause = "may begin with its day or its month, and no other date tells\n\
+                             Write the year first, with four digits.";
+                (is_found, cause)
+            }
+        };
+        if is_settled { self.time(row) } else { Err(self.invalid(row, Field::Time, cause)) }
     }
 
     #[cold]
@@ -267,14 +327,18 @@ impl FileReader<'_, '_> {
     #[cold]
     fn invalid(&self, row: Row<'_>, field: Field, cause: &str) -> Halt {
         let (cells, mut joined) = (self.columns.of(field), Vec::new());
-        let text = String::from_utf8_lossy(cells.text(row, &mut joined));
-        let quoted = &text[..text.floor_char_boundary(MAX_QUOTED)];
-        let dots = if quoted.len() < text.len() { "…" } else { "" };
+        let cell = quoted(cells.text(row, &mut joined));
         Halt::at(
             row.line,
-            format!("the {} `{quoted}{dots}` in column `{}` {cause}", field.name(), cells.name),
+            format!("the {} {cell} in column `{}` {cause}", field.name(), cells.name),
         )
     }
+}
+
+fn quoted(cell: &[u8]) -> String {
+    let text = String::from_utf8_lossy(cell);
+    let start = &text[..text.floor_char_boundary(MAX_QUOTED)];
+    format!("`{start}{}`", if start.len() < text.len() { "…" } else { "" })
 }
 
 #[derive(Default)]

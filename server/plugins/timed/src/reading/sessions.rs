@@ -21,6 +21,8 @@ struct Live<S> {
     /// `None` until it has a step.
     observed: Option<S>,
     latest: Option<Moment>,
+    /// Under a `timeout`, when the last of its steps ended.
+    silent_from: Moment,
     waiting: Option<Box<Waiting>>,
 }
 
@@ -55,10 +57,12 @@ struct Stepper<'a, O> {
 }
 
 impl<S> Live<S> {
-    const NEW: Self = Self { observed: None, latest: None, waiting: None };
+    const NEW: Self =
+        Self { observed: None, latest: None, silent_from: Moment::MIN, waiting: None };
 
     fn is_silent(&self, now: Moment, timeout: Time) -> bool {
-        self.latest.is_some_and(|latest| now.abs_diff(latest) > timeout.0)
+        self.latest.is_some()
+            && now > self.silent_from.saturating_add_unsigned(timeout.0)
             && !self.waiting.as_ref().is_some_and(|waiting| waiting.underway.is_busy())
     }
 }
@@ -92,16 +96,24 @@ impl<'a, O: Observer> Sessions<'a, O> {
         for ((event, key), place) in batch.keyed().zip(places) {
             let (row, live) =
                 (event.observed(&self.inputs, &self.outputs), &mut self.live[place].1);
+            let phase = Phase::ALL[event.phase as usize];
             if let Some(now) = row.time {
                 if row.time < live.latest {
                     return Err(Disorder(row.place));
                 }
-                if self.stepper.format.timeout.is_some_and(|timeout| live.is_silent(now, timeout)) {
-                    self.stepper.end(std::mem::replace(live, Live::NEW), key);
+                if let Some(timeout) = self.stepper.format.timeout {
+                    if live.is_silent(now, timeout) {
+                        self.stepper.end(std::mem::replace(live, Live::NEW), key);
+                    }
+                    // The time of a row that ends a step is that end.
+                    let ahead =
+                        row.duration.filter(|_| matches!(phase, Phase::Whole | Phase::Start));
+                    let end = now.saturating_add_unsigned(ahead.map_or(0, |it| it.0));
+                    live.silent_from = live.silent_from.max(end);
                 }
                 (live.latest, self.latest) = (row.time, self.latest.max(row.time));
             }
-            self.stepper.row(live, key, &row, Phase::ALL[event.phase as usize]);
+            self.stepper.row(live, key, &row, phase);
         }
         self.sweep();
         Ok(())
@@ -119,7 +131,7 @@ impl<'a, O: Observer> Sessions<'a, O> {
             self.live.extract_if(.., |_, (_, live)| live.is_silent(now, patience))
         {
             self.swept_until =
-                self.swept_until.max(live.latest.map(|it| it.saturating_add_unsigned(timeout.0)));
+                self.swept_until.max(Some(live.silent_from.saturating_add_unsigned(timeout.0)));
             self.stepper.end(live, &key);
         }
         self.next_sweep = LEAST_SWEPT.max(self.live.len() + self.live.len() / 2);

@@ -48,6 +48,8 @@ struct Case {
     standing: Standing,
     summary: String,
     examples: Vec<String>,
+    /// How many there are of what the examples show.
+    faults: u64,
 }
 
 pub(super) fn run(host: &mut Host, arguments: &Arguments) -> anyhow::Result<Outcome> {
@@ -114,13 +116,16 @@ fn rule_case(
         standing,
         summary,
         examples: examples.collect(),
+        faults: tally.violated,
     }
 }
 
 fn machine_case(name: String, machine: &Machine, monitored: &Monitored) -> Case {
     let findings = &monitored.findings;
     let (standing, mut summary) = match (findings.nonconforming, monitored.steps) {
-        (_, 0) => (Standing::Unsure, "it was never followed: the logs have no steps".to_owned()),
+        (_, 0) => {
+            (Standing::Unsure, format!("it was never followed: {}", words::no_steps(monitored)))
+        }
         (0, _) => (Standing::Passed, words::conformance(monitored)),
         _ => (Standing::Failed, words::conformance(monitored)),
     };
@@ -140,7 +145,14 @@ fn machine_case(name: String, machine: &Machine, monitored: &Monitored) -> Case 
         .departures
         .iter()
         .map(|it| words::example(monitored, it, &words::departure(machine, &it.what)));
-    Case { kind: "machine", name, standing, summary, examples: examples.collect() }
+    Case {
+        kind: "machine",
+        name,
+        standing,
+        summary,
+        examples: examples.collect(),
+        faults: findings.nonconforming,
+    }
 }
 
 fn status(standing: Standing) -> &'static str {
@@ -154,15 +166,20 @@ fn status(standing: Standing) -> &'static str {
 fn text(cases: &[Case], monitored: &Monitored) -> String {
     const INDENT: &str = "\n           ";
     let mut text = String::new();
-    for Case { kind, name, standing, summary, examples } in cases {
+    for Case { kind, name, standing, summary, examples, faults } in cases {
         text += &format!(
             "{:<8} {kind} {}: {}",
             status(*standing),
             spell(name),
             summary.replace('\n', INDENT)
         );
-        let shown = if *standing == Standing::Failed { SHOWN_EXAMPLES } else { 0 };
-        text.extend(examples.iter().take(shown).map(|example| format!("{INDENT}{example}")));
+        if *standing == Standing::Failed {
+            let shown = &examples[..examples.len().min(SHOWN_EXAMPLES)];
+            text.extend(shown.iter().map(|example| format!("{INDENT}{example}")));
+            if *faults > shown.len() as u64 {
+                text += &format!("{INDENT}and {} more", faults - shown.len() as u64);
+            }
+        }
         text.push('\n');
     }
     let count = |standing| cases.iter().filter(|case| case.standing == standing).count();

@@ -163,9 +163,13 @@ pub fn doubt(rule: &Rule, tally: &Tally, monitored: &Monitored) -> String {
         _ if is_anchored && gaps.has_partial_sessions => {
             "was never checked: `^` does not match in a `partial` log".to_owned()
         }
-        _ if monitored.steps == 0 => "was never checked: the logs have no steps".to_owned(),
+        _ if monitored.steps == 0 => format!("was never checked: {}", no_steps(monitored)),
         _ => "was never checked: no step in the logs matches it".to_owned(),
     }
+}
+
+pub fn no_steps(monitored: &Monitored) -> &str {
+    monitored.all_left_out.as_deref().unwrap_or("the logs have no steps")
 }
 
 pub fn distance(distance: &Distance) -> String {
