@@ -38,6 +38,8 @@ pub struct Monitored {
     pub sessions: u64,
     pub steps: u64,
     pub findings: Findings,
+    /// If `where` left out every row of a log, a sentence that says so.
+    pub all_left_out: Option<String>,
     sources: Vec<Source>,
 }
 
@@ -59,6 +61,7 @@ impl Study for Monitoring {
             sessions: reading.sessions,
             steps: reading.steps,
             findings: monitor.findings,
+            all_left_out: reading.all_left_out,
             sources,
         })
     }
@@ -78,7 +81,7 @@ pub struct Learnt {
     pub block: UserBlock,
     /// In the logs, of which the block may stand for a sample.
     pub sessions: u64,
-    pub lost: u64,
+    pub evidence: Evidence,
 }
 
 /// Also gives the number of sessions in the logs.
@@ -110,7 +113,7 @@ impl Study for Learning {
                 (tracker.finish(), reading.sessions)
             }
         };
-        Ok(Learnt { block: evidence.learnt(), sessions, lost: evidence.lost })
+        Ok(Learnt { block: evidence.learnt(), sessions, evidence })
     }
 
     fn bytes(learnt: &Learnt) -> usize {
