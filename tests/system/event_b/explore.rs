@@ -140,3 +140,11 @@ fn formulas_just_within_the_limits_are_evaluated() {
         assert_eq!(project.check("a.eventb").codes(), [""; 0]);
     }
 }
+
+#[test]
+fn a_machine_that_cannot_start_is_deadlocked() {
+    let project =
+        Project::new(&[("a.eventb", &COUNTER.replace("@start n ≔ 0", "@start n :∈ 1‥0"))]);
+    let found = project.run(&["explore", "a.eventb", "--format", "json"]).json();
+    assert!(found["states"] == 0 && found["deadlock"] == true, "{found}");
+}

@@ -43,6 +43,8 @@ pub struct Animator {
     pub solver: Solver,
     pub unsatisfiable: Option<Unsatisfiable>,
     pub has_all_valuations: bool,
+    /// Whether a firing that rests on a guess is made. If not, it is [`Trouble::Guessed`].
+    pub trusts_guesses: bool,
     /// The constants that are not replaced by definitions.
     pub open_constants: Vec<Slot>,
     /// Each has a value for each open constant.
@@ -88,6 +90,7 @@ impl Animator {
             solver,
             unsatisfiable: None,
             has_all_valuations: false,
+            trusts_guesses: false,
             open_constants: Vec::new(),
             valuations: Vec::new(),
             faults: Vec::new(),
@@ -164,6 +167,7 @@ impl Animator {
         mut start: Address,
         budget: &mut Budget,
     ) -> Result<Option<Word>, Exhausted> {
+        self.vm.set_doubt(None);
         match self.vm.run(&mut start, budget)? {
             Stop::Return(value) => return Ok(Some(value)),
             Stop::Fault(fault) => self.note(fault),
@@ -180,10 +184,13 @@ impl Animator {
         visit: &mut impl Visit,
     ) -> Result<ControlFlow<()>, Exhausted> {
         let mut address = routine.start;
+        self.vm.set_doubt(None);
         loop {
             match self.vm.run(&mut address, budget)? {
                 Stop::Return(_) => return Ok(ControlFlow::Continue(())),
+                Stop::Fault(fault) if fault.trouble.is_ill_defined() && self.note_guess() => {}
                 Stop::Fault(fault) => self.note(fault),
+                Stop::Yield if self.note_guess() => {}
                 Stop::Yield => {
                     budget.spend(20 + self.state.len())?;
                     self.next.clone_from(&self.state);
@@ -191,7 +198,12 @@ impl Animator {
                     self.take_yielded(count, &routine.targets);
                     let flow = match routine.abstract_starts.is_empty() {
                         true => visit(&self.vm.yielded[..count], &self.next),
-                        false => self.follow_abstractly(routine, budget, visit)?,
+                        false => {
+                            let doubt = self.vm.doubt();
+                            let flow = self.follow_abstractly(routine, budget, visit)?;
+                            self.vm.set_doubt(doubt);
+                            flow
+                        }
                     };
                     if flow.is_break() {
                         return Ok(flow);
@@ -228,11 +240,13 @@ impl Animator {
         for (index, &start) in routine.abstract_starts.iter().enumerate() {
             let is_last = index + 1 == routine.abstract_starts.len();
             let mut address = start;
+            self.vm.set_doubt(None);
             loop {
                 match self.vm.run(&mut address, budget)? {
                     Stop::Return(_) => break,
                     Stop::Fault(fault) if fault.trouble.is_ill_defined() => failure = fault,
                     Stop::Fault(fault) => self.note(fault),
+                    Stop::Yield if is_last && self.note_guess() => {}
                     Stop::Yield if is_last => {
                         self.take_yielded(0, &routine.abstract_targets);
                         return Ok(visit(&arguments, &self.next));
@@ -255,6 +269,14 @@ impl Animator {
             self.note(failure);
         }
         Ok(ControlFlow::Continue(()))
+    }
+
+    /// Says whether what was just worked out rests on a guess that is not trusted.
+    #[inline]
+    pub(super) fn note_guess(&mut self) -> bool {
+        let Some(site) = self.vm.doubt().filter(|_| !self.trusts_guesses) else { return false };
+        self.note(Fault { trouble: Trouble::Guessed, site, argument: None });
+        true
     }
 
     pub(super) fn note(&mut self, fault: Fault) {

@@ -121,6 +121,8 @@ pub enum Trouble {
     InfiniteSet,
     TooLarge,
     TooIntricate,
+    /// A quantifier decided a firing without having seen every integer.
+    Guessed,
 }
 
 impl Trouble {

@@ -8,7 +8,7 @@ use super::wording::{self, bounds_data, bounds_line};
 use crate::analysis::explore::{Exploration, Firing, Limit, Witness};
 use crate::analysis::value::Value;
 use crate::codes;
-use crate::model::{Site, System, Term};
+use crate::model::{Site, System, Term, Trouble};
 use crate::syntax::machines::{MachineText, Place, Project};
 
 /// A message shows this many events from each end of a longer trace.
@@ -48,10 +48,10 @@ impl<'a> Findings<'a> {
             faults.push(finding);
         }
         for (mishap, witness) in &found.mishaps {
-            let code = if mishap.trouble.is_ill_defined() {
-                codes::ILL_DEFINED
-            } else {
-                codes::CANNOT_EVALUATE
+            let code = match mishap.trouble {
+                Trouble::Guessed => tacit_engine::codes::UNDECIDED,
+                trouble if trouble.is_ill_defined() => codes::ILL_DEFINED,
+                _ => codes::CANNOT_EVALUATE,
             };
             let headline =
                 wording::mishap(mishap, &self.project.quote(self.machine.place_of(mishap.site)));
@@ -114,7 +114,9 @@ impl<'a> Findings<'a> {
             Some(Limit::Memory) => "the limit on memory was reached",
             Some(Limit::Constants) => "not all the values of its constants could be found",
             None if found.is_cut_short => "it goes on only with integers that were not tried",
-            None if found.is_complete() || !found.doubts.is_empty() => return conclusions,
+            None if found.is_complete() || !found.doubts.is_empty() || found.has_guesses() => {
+                return conclusions;
+            }
             None => "part of it cannot be evaluated",
         };
         let mut finding = undecided(
@@ -214,7 +216,7 @@ impl<'a> Findings<'a> {
     /// "no faults" or "1 broken invariant and a deadlock".
     pub fn tally(self) -> String {
         let found = self.found;
-        if found.unsatisfiable.is_some() {
+        if found.cannot_start() {
             return "the machine cannot start".into();
         }
         let counts = [
@@ -236,7 +238,7 @@ impl<'a> Findings<'a> {
 
     /// A machine that cannot start is stuck too.
     pub fn has_deadlock(self) -> bool {
-        self.found.deadlock.is_some() || self.found.unsatisfiable.is_some()
+        self.found.deadlock.is_some() || self.found.cannot_start()
     }
 
     /// The labels of the broken invariants, without the theorems.

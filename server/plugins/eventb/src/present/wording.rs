@@ -65,6 +65,11 @@ pub fn mishap(mishap: &Mishap, quoted: &str) -> String {
                 "`{quoted}` can fire where no step of the event that it refines fits its witnesses"
             );
         }
+        Trouble::Guessed => {
+            return format!(
+                "`{quoted}` depends on integers that were not tried\nBound what it ranges over, as in `0‥100`."
+            );
+        }
         Trouble::Overflow => "an integer does not fit in 64 bits".into(),
         Trouble::InfiniteSet => "that means listing a set that may be infinite\n\
             Bound its elements, as in `0‥100`."

@@ -12,7 +12,7 @@ pub use witness::{Firing, Witness};
 
 use super::Unsatisfiable;
 use super::animator::{Animator, Assumptions, Limits, Mishap};
-use crate::model::{Bounds, System};
+use crate::model::{Bounds, System, Trouble};
 
 #[derive(Clone, Debug, Hash)]
 pub struct Explore {
@@ -68,6 +68,20 @@ impl Exploration {
             && !was_probed
     }
 
+    /// Whether some firing was left out because it rests on a guess.
+    pub fn has_guesses(&self) -> bool {
+        self.mishaps.iter().any(|(mishap, _)| mishap.trouble == Trouble::Guessed)
+    }
+
+    fn fault_count(&self) -> usize {
+        let mishaps = self.mishaps.iter().filter(|it| it.0.trouble != Trouble::Guessed);
+        self.violations.len() + usize::from(self.deadlock.is_some()) + mishaps.count()
+    }
+
+    pub fn cannot_start(&self) -> bool {
+        self.unsatisfiable.is_some() || self.states == 0 && self.is_complete()
+    }
+
     /// Whether every state within the assumptions was reached and checked.
     pub fn is_complete(&self) -> bool {
         let is_evaluated = self.mishaps.iter().all(|(mishap, _)| mishap.trouble.is_ill_defined());
@@ -78,8 +92,23 @@ impl Exploration {
 impl Explore {
     /// `progress` is told now and then how many states have been checked, and how many found.
     pub fn run_with(&self, budget: &mut Budget, progress: &dyn Fn(usize, usize)) -> Exploration {
-        let animator = Animator::new(&self.system, &self.bounds, self.limits, budget);
-        search::explore(animator, self.limits, budget, progress)
+        let mut search = |trusts_guesses| {
+            let mut animator = Animator::new(&self.system, &self.bounds, self.limits, budget);
+            animator.trusts_guesses = trusts_guesses;
+            search::explore(animator, self.limits, budget, progress)
+        };
+        let mut sure = search(false);
+        if sure.limit.is_some() || !sure.has_guesses() {
+            return sure;
+        }
+        // A guess may stand within the stated bounds, as long as no fault rests on it.
+        let trusting = search(true);
+        if trusting.fault_count() != sure.fault_count() || trusting.limit.is_some() {
+            return Exploration { limit: trusting.limit, ..sure };
+        }
+        sure.mishaps.retain(|(mishap, _)| mishap.trouble != Trouble::Guessed);
+        let Exploration { violations, deadlock, mishaps, .. } = sure;
+        Exploration { violations, deadlock, mishaps, ..trusting }
     }
 }
 

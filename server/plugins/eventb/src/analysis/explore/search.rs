@@ -187,6 +187,12 @@ impl Search {
                         faults.clear();
                         invariant.is_doubted = true;
                     }
+                    None if self.animator.vm.doubt().is_some()
+                        && faults.iter().all(|it| it.trouble.is_ill_defined()) =>
+                    {
+                        faults.clear();
+                        invariant.is_doubted = true;
+                    }
                     None => self.keep_faults(Place::State(number), is_sound),
                 }
             }

@@ -180,3 +180,54 @@ fn each_limit_ends_the_search_undecided() {
             .all(|it| !it.is_complete() && it.dead_events.is_empty())
     );
 }
+
+/// `x` must stay 0.
+fn with_event(event: &str) -> Exploration {
+    explore(&format!(
+        "machine M variables x invariants @t x = 0 events event INITIALISATION then @x x ≔ 0 end \
+         event idle end event e {event} end end"
+    ))
+}
+
+#[test]
+fn no_fault_rests_on_a_guess_in_a_guard_or_an_action() {
+    for event in [
+        "where @g ∀k·k ∈ ℕ ⇒ k ∗ k ≠ 100 then @x x ≔ 1",
+        "where @g ℕ ⊆ {y·y ≠ 50 ∣ y} then @x x ≔ 1",
+        "where @g (∀k·k ∗ k ≠ 100) ∨ x = 5 then @x x ≔ 1",
+        "where @g ∀j·j ∈ 1‥3 ⇒ (j > 1 ∨ (∀k·k ∗ k ≠ 100)) then @x x ≔ 1",
+        "where @g ∀k·k ∗ k ≠ 100 then @x x ≔ 1 ÷ x",
+        "then @x x ≔ {TRUE ↦ 0, FALSE ↦ 1}(bool(∃p·p ∗ p = 100))",
+        "then @x x ≔ 2 − card({y·y ∈ {1, 100} ∧ (∃k·k ∗ k = y) ∣ y})",
+        "then @x x :∣ x' = 0 ∧ (∃k·k ∗ k = 100)",
+    ] {
+        let found = with_event(event);
+        assert_eq!(troubles(&found), [Trouble::Guessed], "{event}");
+        assert!(found.violations.is_empty() && found.deadlock.is_none(), "{event}");
+        assert!(!found.is_complete() && found.dead_events.is_empty(), "{event}");
+    }
+    let found = with_context("", "(∀k·k ∗ k ≠ 100) ⇒ 1 ÷ 0 = 1");
+    assert!(found.mishaps.is_empty() && found.doubts == [0]);
+}
+
+#[test]
+fn a_fault_that_needs_no_guess_stands() {
+    for event in [
+        "any p where @g p ∗ p = 4 then @x x ≔ p",
+        "where @g ∃j, k·j ∗ j + k ∗ k = 13 then @x x ≔ 1",
+        "where @g (∃k·k ∗ k = 100) ∨ x ≥ 0 then @x x ≔ 1",
+        "where @g ¬((∀k·k ∗ k ≠ 100) ∧ x < 0) then @x x ≔ 1",
+        "any p where @p p ∈ 1‥2 @g p = 2 ∨ (∀k·k ∗ k ≠ 100) then @x x ≔ 1",
+        "then @x x :∣ x' ∈ 2‥4 ∧ (∃k·k ∗ k = x')",
+    ] {
+        let found = with_event(event);
+        assert!(found.violations.len() == 1 && found.is_complete(), "{event}: {found:?}");
+    }
+}
+
+#[test]
+fn a_guess_that_leads_to_no_fault_stands_within_the_bounds() {
+    let found = with_events("event e where @g ∀k·k ∗ k ≥ 0 then @x x ≔ 1 end");
+    assert!(found.is_complete() && found.mishaps.is_empty());
+    assert_eq!((found.states, &found.assumptions.unbounded[..]), (2, &["k".to_owned()][..]));
+}

@@ -11,6 +11,14 @@ const MAX_MEMO_KEYS: usize = 6;
 /// Stands for an address until it is known.
 type Label = Address;
 
+/// The doubts of operands or rounds, any of which can decide a predicate. One that does rests on
+/// its own guesses alone. If none does, the result rests on those of all.
+#[derive(Clone, Copy)]
+struct Cases {
+    before: Register,
+    earlier: Register,
+}
+
 struct Compiler<'a> {
     vm: &'a mut Vm,
     labels: Vec<Address>,
@@ -288,6 +296,21 @@ impl Compiler<'_> {
             Op::Literal(word) if (word != 0) == when => self.emit(Instruction::Jump(target), term),
             Op::Literal(_) => {}
             Op::Not => self.branch(&term.args[0], !when, target),
+            Op::And | Op::Or if term.is_clipped && !term.yields => {
+                let decides = term.op == Op::Or;
+                let (decided, otherwise) =
+                    if decides { (if_true, if_false) } else { (if_false, if_true) };
+                let cases = self.begin_cases(term);
+                for operand in &term.args {
+                    // Its being ill defined would rest on those before it.
+                    if !operand.is_partial {
+                        self.next_case(cases, term);
+                    }
+                    self.branch(operand, decides, decided);
+                }
+                self.end_cases(cases, term);
+                self.emit(Instruction::Jump(otherwise), term);
+            }
             Op::And | Op::Or => {
                 let (last, others) = term.args.split_last().expect("it has operands");
                 let decides = term.op == Op::Or;
@@ -346,19 +369,56 @@ impl Compiler<'_> {
         };
         let (before, cursor, after) = (count_windows(self), self.open(set), count_windows(self));
         let outer = self.resume;
+        let cases = term.args[1].is_clipped.then(|| self.begin_cases(term));
         self.each(cursor, term, |this, element, next| {
+            if let Some(cases) = cases {
+                this.next_case(cases, term);
+            }
             if term.yields {
                 this.resume = next;
             }
             this.with_binder(term, element, |this| this.branch(&term.args[1], true, if_true));
         });
         self.resume = outer;
+        if let Some(cases) = cases {
+            self.end_cases(cases, term);
+        }
         if let (Some(a), Some(b), Some(slot)) = (before, after, term.args[2].slot()) {
             let target = self.label();
             self.emit(Instruction::Equal { when: true, a, b, target }, term);
             self.emit(Instruction::Guess(slot as u32), term);
+            // The values that were tried for a parameter are real ones.
+            if !term.yields {
+                let from = self.literal(term.site.0 as Word + 1);
+                self.emit(Instruction::Move { to: self.vm.doubt, from }, term);
+            }
             self.place(target);
         }
+    }
+
+    fn begin_cases(&mut self, term: &Term) -> Cases {
+        let cases = Cases { before: self.register(), earlier: self.register() };
+        for to in [cases.before, cases.earlier] {
+            self.emit(Instruction::Move { to, from: self.vm.doubt }, term);
+        }
+        cases
+    }
+
+    fn next_case(&mut self, cases: Cases, term: &Term) {
+        self.pass_doubt(self.vm.doubt, cases.earlier, term);
+        self.emit(Instruction::Move { to: self.vm.doubt, from: cases.before }, term);
+    }
+
+    fn end_cases(&mut self, cases: Cases, term: &Term) {
+        self.pass_doubt(cases.earlier, self.vm.doubt, term);
+    }
+
+    /// Copies a doubt, if there is one.
+    fn pass_doubt(&mut self, from: Register, to: Register, term: &Term) {
+        let (none, target) = (self.literal(0), self.label());
+        self.emit(Instruction::Equal { when: true, a: from, b: none, target }, term);
+        self.emit(Instruction::Move { to, from }, term);
+        self.place(target);
     }
 
     fn defined(&mut self, term: &Term, if_true: Label) {

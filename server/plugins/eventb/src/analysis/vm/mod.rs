@@ -167,6 +167,8 @@ pub struct Vm {
     pub is_probing: bool,
     pub max_bytes: usize,
 
+    /// Holds 0, or one more than the site of a guess that the current result rests on.
+    doubt: Register,
     constant_count: usize,
     sizes: Vec<usize>,
     code: Vec<Instruction>,
@@ -187,7 +189,8 @@ impl Vm {
     pub fn new(system: &System, sizes: &[usize], integers: (Word, Word), max_bytes: usize) -> Self {
         Self {
             values: Values::default(),
-            registers: vec![0; system.symbols.len()],
+            registers: vec![0; system.symbols.len() + 1],
+            doubt: system.symbols.len() as Register,
             valuation: -1,
             yielded: Vec::new(),
             has_guessed: false,
@@ -210,6 +213,17 @@ impl Vm {
             windows: 0,
             scratch: Vec::new(),
         }
+    }
+
+    /// The quantifier that left out integers, if what the code has just done rests on one.
+    #[inline]
+    pub fn doubt(&self) -> Option<Site> {
+        (self.registers[self.doubt as usize] as usize).checked_sub(1).map(Site)
+    }
+
+    #[inline]
+    pub fn set_doubt(&mut self, doubt: Option<Site>) {
+        self.registers[self.doubt as usize] = doubt.map_or(0, |site| site.0 as Word + 1);
     }
 
     pub fn is_full(&self) -> bool {
