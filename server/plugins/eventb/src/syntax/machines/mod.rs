@@ -6,6 +6,7 @@ mod abstraction;
 pub mod archive;
 pub mod bounds;
 mod component;
+mod explain;
 mod formula;
 mod outline;
 mod system;
@@ -149,9 +150,16 @@ impl Project {
             let mut places = Vec::new();
             let system = component.error.map_or(Ok(()), Err).and_then(|()| {
                 system::lower(&component.name, &components, &checked, &mut places).map_err(
-                    |problem| {
-                        self.problems.push(problem);
-                        self.problems.len() - 1
+                    |mut problem| {
+                        self.trim(&mut problem.place);
+                        // A refinement inherits the mistakes of the events that it extends.
+                        let is_same = |it: &Problem| {
+                            it.place == problem.place && it.message == problem.message
+                        };
+                        self.problems.iter().position(is_same).unwrap_or_else(|| {
+                            self.problems.push(problem);
+                            self.problems.len() - 1
+                        })
                     },
                 )
             });
@@ -175,14 +183,33 @@ impl Project {
         }
     }
 
-    /// The parser's spans run on to the next token.
+    /// The parser's spans run on to the next token, and leave out the outer brackets of their
+    /// first and last operands.
     fn trim(&self, place: &mut Place) {
-        let text = self.documents[place.document].text.get(place.span.range()).unwrap_or_default();
-        let length = match text.contains("//") || text.contains("/*") {
-            true => rossi::comments::mask_comments(text).trim_end().len(),
-            false => text.trim_end().len(),
+        let whole = &self.documents[place.document].text;
+        let text = whole.get(place.span.range()).unwrap_or_default();
+        let code = match text.contains("//") || text.contains("/*") {
+            true => Cow::from(rossi::comments::mask_comments(text)),
+            false => Cow::from(text),
         };
-        place.span = Span::new(place.span.start(), place.span.start() + length);
+        let (mut unopened, mut unclosed) = (0, 0);
+        for byte in code.bytes() {
+            match byte {
+                b'(' => unclosed += 1,
+                b')' if unclosed > 0 => unclosed -= 1,
+                b')' => unopened += 1,
+                _ => {}
+            }
+        }
+        let (mut start, mut end) = (place.span.start(), place.span.start() + code.trim_end().len());
+        for _ in 0..unopened {
+            start = whole[..start].trim_end().strip_suffix('(').map_or(start, str::len);
+        }
+        for _ in 0..unclosed {
+            let rest = whole.get(end..).and_then(|rest| rest.trim_start().strip_prefix(')'));
+            end = rest.map_or(end, |rest| whole.len() - rest.len());
+        }
+        place.span = Span::new(start, end);
     }
 
     fn find_missing(&mut self, components: &mut IndexMap<String, Component>, sources: &Sources) {
@@ -224,7 +251,11 @@ impl Project {
         });
         let (result, checked) =
             rossi_build::check_with_model(&rossi_build::Project::new("model", sound.collect()));
-        for found in result.diagnostics {
+        let untyped = explain::Untyped::among(&result.diagnostics);
+        for found in &result.diagnostics {
+            if untyped.causes(found, components) {
+                continue;
+            }
             let code = match (found.severity, found.rule_id) {
                 (Severity::Info, _) => continue,
                 (Severity::Warning, _) => codes::INCOMPLETE_MODEL,
@@ -247,10 +278,12 @@ impl Project {
             if found.severity == Severity::Error {
                 component.error.get_or_insert(self.problems.len());
             }
-            let mut place = component.place_of_finding(&found);
+            let mut place = component.place_of_finding(found);
             self.trim(&mut place);
-            self.problems.push(Problem { code, place, message: found.message });
+            let message = explain::message(found, &self.quote(place), &checked);
+            self.problems.push(Problem { code, place, message });
         }
+        spread_errors(components);
         for component in components.values().filter(|it| it.error.is_none()) {
             let Some(machine) = checked.machines.get(&component.name) else { continue };
             let events = machine.record.events.iter();
