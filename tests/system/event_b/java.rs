@@ -174,3 +174,12 @@ fn only_files_that_are_unedited_are_written_again() {
     assert_eq!(project.read(file), edited);
     assert!(project.read("java/BookingTest.java").contains("ROOMS5"));
 }
+
+#[test]
+fn a_keyword_is_no_package_or_class() {
+    let project = Project::example("hotel");
+    for (option, value) in [("--package", "a.class"), ("--type", "ROOMS=a.new.Room")] {
+        let run = project.run(&["generate", "booking.scenario", "--out", "java", option, value]);
+        assert!(run.code == 2 && run.stderr.contains("keyword"), "{}", run.stderr);
+    }
+}

@@ -9,7 +9,7 @@ use tacit_engine::{Db, Host, Span, TextEdit};
 
 use super::{settle_with, sound_scenarios};
 use crate::java::{Generate, Junit, Source, Standing};
-use crate::syntax::scenario::is_java_type;
+use crate::model::java::{is_java_package, is_java_type};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -25,18 +25,20 @@ pub(super) struct Arguments {
     #[arg(long = "type", value_name = "SET=CLASS", value_parser = parse_type)]
     types: Vec<(String, String)>,
     /// The Java package, whose folders are made under DIR
-    #[arg(long, value_parser = parse_name)]
+    #[arg(long, value_parser = parse_package)]
     package: Option<String>,
 }
 
-fn parse_name(text: &str) -> Result<String, &'static str> {
-    if is_java_type(text) { Ok(text.into()) } else { Err("expected a Java name") }
+fn parse_package(text: &str) -> Result<String, &'static str> {
+    let package = is_java_package(text).then(|| text.into());
+    package.ok_or("expected names joined by dots, none of them a Java keyword")
 }
 
 fn parse_type(text: &str) -> Result<(String, String), &'static str> {
     let (set, class) =
         text.split_once('=').ok_or("expected a set and a class, as in `ROOMS=Integer`")?;
-    Ok((set.trim().into(), parse_name(class.trim())?))
+    let mapping = is_java_type(class.trim()).then(|| (set.trim().into(), class.trim().into()));
+    mapping.ok_or("expected a Java class with no keyword in its name, such as `Integer`")
 }
 
 pub(super) fn run(host: &mut Host, arguments: &Arguments) -> anyhow::Result<Outcome> {

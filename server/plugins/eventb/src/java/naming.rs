@@ -7,13 +7,10 @@ use rustc_hash::FxHashSet;
 use crate::analysis::animator::Animator;
 use crate::analysis::value::Value;
 use crate::model::Type;
+use crate::model::java::{KEYWORDS, RESTRICTED};
 
-/// Java's own words, and the names that the generated code uses.
-const RESERVED: &str = "_ abstract assert boolean break byte case catch char class const continue \
-    default do double else enum extends false final finally float for goto if implements import \
-    instanceof int interface long native new null package permits private protected public record \
-    return sealed short static strictfp super switch synchronized this throw throws transient true \
-    try var void volatile while yield clone equals finalize getClass hashCode notify notifyAll \
+/// The names that the generated code uses.
+const RESERVED: &str = "clone equals finalize getClass hashCode notify notifyAll \
     toString wait java constants choices machine script setOf assertEquals ArrayDeque ArrayList \
     Arrays Boolean Choices Collections Constants Deque Exception Function HashMap \
     IllegalStateException Integer LinkedHashSet List Long Map Math Object Objects Override Pair \
@@ -26,7 +23,13 @@ pub struct Scope(FxHashSet<String>);
 
 impl Default for Scope {
     fn default() -> Self {
-        Self(RESERVED.split(' ').map(String::from).collect())
+        Self(
+            [KEYWORDS, RESTRICTED, RESERVED]
+                .iter()
+                .flat_map(|it| it.split(' '))
+                .map(String::from)
+                .collect(),
+        )
     }
 }
 

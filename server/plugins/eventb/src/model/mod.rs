@@ -1,5 +1,6 @@
 //! Machines and scenarios as the analyses see them. Nothing here holds a span.
 
+pub mod java;
 mod operator;
 mod scenario;
 mod system;

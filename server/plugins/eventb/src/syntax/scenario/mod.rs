@@ -8,7 +8,7 @@ use tacit_engine::{Code, Db, Diagnostic, File, Span, names};
 use tree_sitter::Node;
 
 pub use mention::{Field, Mention, Resolver, spell_event};
-pub use resolve::{Scenario, Suite, is_java_type};
+pub use resolve::{Scenario, Suite};
 
 use self::mention::ValueText;
 use super::{GRAMMAR, SCENARIO};
@@ -111,6 +111,11 @@ impl Reader<'_> {
         let parts: Vec<_> = named_children(node).collect();
         if let ("definition", &[name, body]) = (node.kind(), &parts[..]) {
             match self.process(body, 0) {
+                _ if self.fragment.text(name) == "SKIP" => {
+                    let message =
+                        "`SKIP` is the process that does nothing\nGive this one another name.";
+                    self.report(codes::INVALID_SCENARIO, name, message.into());
+                }
                 Some(body) => {
                     self.written.definitions.push(Definition { name: self.named(name), body })
                 }

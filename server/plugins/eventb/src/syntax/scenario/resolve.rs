@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use tacit_engine::{Diagnostic, File, Shared, wording};
 
 use super::{Mention, Named, Process, Resolver, ScenarioFile};
+use crate::model::java::is_java_type;
 use crate::model::{Bounds, Path, Role, Step, System, with_stack};
 
 /// Of one process.
@@ -34,16 +35,6 @@ pub struct Suite {
 pub struct Scenario {
     pub name: Named,
     pub paths: Vec<Path>,
-}
-
-/// Whether it can name a class or a package. Sets cannot hold a primitive type.
-pub fn is_java_type(text: &str) -> bool {
-    let primitives = ["boolean", "byte", "char", "double", "float", "int", "long", "short"];
-    !primitives.contains(&text)
-        && text.split('.').all(|part| {
-            part.starts_with(|it: char| it.is_ascii_alphabetic())
-                && part.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
-        })
 }
 
 impl Suite {
