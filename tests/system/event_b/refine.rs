@@ -1,4 +1,4 @@
-use super::{LAST_LEVEL, refined_hotel};
+use super::{COUNTER, LAST_LEVEL, refined_hotel};
 use crate::support::{Project, repository};
 
 #[test]
@@ -62,4 +62,31 @@ fn the_manual_shows_what_really_happens() {
     project.write("sample.scenario", samples[0]);
     assert_eq!(project.check("sample.scenario").codes(), [""; 0]);
     assert!(project.read("refined.scenario").starts_with(samples[1]));
+}
+
+#[test]
+fn no_other_file_stands_in_for_the_wanted_machine() {
+    let machine = |guard| {
+        format!(
+            "machine R refines Counter variables n events event INITIALISATION extends INITIALISATION end
+            event up extends up where @more {guard} end event reset extends reset end end\n"
+        )
+    };
+    let project = Project::new(&[("s.scenario", "model Counter from \"m.eventb\"\nP = up")]);
+    let refine = || project.run(&["refine", "s.scenario", "--to", "R"]);
+    let shows = |text: &str| {
+        let run = refine();
+        assert!(run.code == 2 && run.stderr.contains(text), "{}{}", run.stdout, run.stderr);
+    };
+    project.write("m.eventb", COUNTER.to_owned() + &machine("n = TRUE"));
+    shows("n = TRUE");
+    project.write("old.eventb", COUNTER.to_owned() + &machine("n = 0"));
+    shows("n = TRUE");
+
+    project.write("m.eventb", COUNTER);
+    project.write("older.eventb", COUNTER.to_owned() + &machine("n < 1"));
+    shows("could be the one in `old.eventb` or `older.eventb`");
+    project.write("R.eventb", machine("n < 2"));
+    project.write("Counter.eventb", COUNTER);
+    assert!(refine().stdout.starts_with("model R from \"R.eventb\""));
 }

@@ -7,7 +7,7 @@ use tacit_engine::command::{Outcome, write_new};
 use tacit_engine::{Host, canonical_path, wording};
 
 use super::{settle_with, sound_scenarios};
-use crate::present::Refinement;
+use crate::present::{Obstacle, Refinement, Target};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -28,22 +28,28 @@ pub(super) fn run(host: &mut Host, arguments: &Arguments) -> anyhow::Result<Outc
     };
     let output = arguments.output.as_deref().map(canonical_path);
     let refinement = settle_with(host, file, |db, bound, jobs| {
-        let targets = Refinement::targets(db, bound, jobs);
-        let Some(target) = targets.iter().find(|target| target.system.name == arguments.to) else {
-            let (own, wanted) = (&bound.suite.system.name, &arguments.to);
-            let others =
-                match wording::list(targets.iter().map(|it| format!("`{}`", it.system.name)), "or")
-                {
+        let targets = Target::all(db, bound, jobs);
+        let target = match targets.get(&arguments.to) {
+            Some(Ok(target)) => target,
+            Some(Err(Obstacle::Error(error))) => return Some(Ok(Err(error.clone()))),
+            Some(Err(Obstacle::Other(cause))) => return Some(Err(anyhow!("{cause}"))),
+            None => {
+                let (own, wanted) = (&bound.suite.system.name, &arguments.to);
+                let sound = targets.values().flatten().map(|it| format!("`{}`", it.system.name));
+                let others = match wording::list(sound, "or") {
                     none if none.is_empty() => none,
                     some => format!("; choose {some}"),
                 };
-            return Some(Err(anyhow!(
-                "no machine `{wanted}` that is free of errors refines `{own}`{others}"
-            )));
+                return Some(Err(anyhow!("no machine `{wanted}` refines `{own}`{others}")));
+            }
         };
         let folder = output.as_deref().and_then(|path| path.parent()).unwrap_or(file.folder(db));
-        Refinement::of(db, bound, target, folder, jobs).map(Ok)
+        Refinement::of(db, bound, target, folder, jobs).map(|it| Ok(Ok(it)))
     })?;
+    let refinement = match refinement {
+        Ok(refinement) => refinement,
+        Err(error) => return Ok(Outcome::Broken(vec![*error])),
+    };
 
     let text = match &arguments.output {
         Some(output) => {

@@ -9,6 +9,6 @@ mod term;
 pub use operator::{Arrow, Op, Trouble};
 pub use scenario::{Path, Role, Step};
 pub use system::{
-    Abstraction, Action, Bounds, Carrier, Clause, Effect, Event, Invariant, Symbol, System,
+    Abstraction, Action, Bounds, Carrier, Clause, Effect, Event, Invariant, Origin, Symbol, System,
 };
 pub use term::{Site, Slot, Term, Type, with_stack};

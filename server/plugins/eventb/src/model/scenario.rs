@@ -28,6 +28,8 @@ pub struct Step {
     pub event: usize,
     /// The indices of the parameters that have a value after `.`, and those values.
     pub fixed: Vec<(usize, Term)>,
+    /// What must hold besides the guards, for it to stand for the step that it refines.
+    pub conditions: Vec<Term>,
     /// The indices of the variables after `!`.
     pub asserted: Vec<usize>,
 }

@@ -67,6 +67,17 @@ pub struct Event {
     /// For each of [`System::ancestors`], the events there that this one refines.
     pub refines: Vec<Vec<String>>,
     pub abstraction: Option<Abstraction>,
+    /// For each of [`System::ancestors`] that has one. Empty if none of them needs a witness.
+    pub origins: Vec<Origin>,
+}
+
+/// The event that another refines, in one machine.
+#[derive(Clone, Debug, Hash)]
+pub struct Origin {
+    /// Those that the refinement keeps are its own terms.
+    pub parameters: Vec<Term>,
+    /// What the next machine down says of those that it drops.
+    pub witnesses: Vec<Term>,
 }
 
 #[derive(Clone, Debug, Hash)]
@@ -148,6 +159,42 @@ impl System {
     /// A variable's value after an event.
     pub fn next(&self, variable: usize) -> Term {
         self.term(self.variable_slots().end + variable)
+    }
+
+    /// What an event's witnesses demand before it fires, if dropped parameters of its origin at
+    /// some level have values. `None` if they do not tell.
+    pub fn witnessed(&self, event: &Event, level: usize, values: &[(Term, Term)]) -> Option<Term> {
+        let origins = event.origins.get(..=level)?;
+        let mut dropped = Vec::new();
+        for parameter in origins.iter().flat_map(|it| &it.parameters) {
+            if !event.parameters.contains(parameter) && !dropped.contains(parameter) {
+                dropped.push(parameter.clone());
+            }
+        }
+        let after = |slot: Slot| {
+            let variable = slot.checked_sub(self.variable_slots().end)?;
+            let own = self.own_variables().get(variable)?;
+            let Some(action) = event.actions.iter().find(|it| it.targets.contains(&variable))
+            else {
+                return Some(own.term(self.constant_count + variable));
+            };
+            let Effect::Values(values) = &action.effect else { return None };
+            Some(values[action.targets.iter().position(|&it| it == variable)?].clone())
+        };
+        let is_known = |&slot: &Slot| {
+            slot < self.constant_count + self.own_variable_count
+                || event.parameters.iter().chain(&dropped).any(|it| it.is(slot))
+        };
+        let witnesses =
+            origins.iter().flat_map(|it| &it.witnesses).map(|it| it.substituted(&after));
+        let witnesses = Term::all(witnesses.filter(|it| it.free.iter().all(is_known)));
+        if !values.iter().any(|(parameter, _)| witnesses.mentions(parameter)) {
+            return None;
+        }
+        let fixed = values.iter().map(|(it, value)| it.make(Op::Equal, [it, value]));
+        let demand = Term::all(fixed.chain([witnesses]));
+        dropped.retain(|parameter| demand.mentions(parameter));
+        Some(Term::exists(&dropped, demand))
     }
 
     /// The indices of the variables that a term reads.

@@ -37,6 +37,15 @@ impl Type {
         (first, second)
     }
 
+    fn involves(&self, carrier: usize) -> bool {
+        match self {
+            Self::Bool | Self::Int => false,
+            Self::Given(own) => *own == carrier,
+            Self::Set(element) => element.involves(carrier),
+            Self::Pair(a, b) => a.involves(carrier) || b.involves(carrier),
+        }
+    }
+
     pub fn is_set(&self) -> bool {
         matches!(self, Self::Set(_))
     }
@@ -270,6 +279,11 @@ impl Term {
     /// Whether a name is free in it.
     pub fn mentions(&self, name: &Self) -> bool {
         name.slot().is_some_and(|slot| self.free.binary_search(&slot).is_ok())
+    }
+
+    /// Whether a carrier set is in the type of some part of it.
+    pub fn involves(&self, carrier: usize) -> bool {
+        self.ty.involves(carrier) || with_stack(|| self.args.iter().any(|it| it.involves(carrier)))
     }
 
     pub fn binders(&self) -> &[Self] {

@@ -3,7 +3,7 @@
 use tacit_engine::jobs::Jobs;
 use tacit_engine::{Action, ActionKind, Change, Db, File, ReadError, Span, TextEdit};
 
-use super::Refinement;
+use super::{Refinement, Target};
 use crate::analysis::runs::Verdict;
 use crate::java::{Generate, Junit, Standing};
 use crate::queries::bind;
@@ -29,7 +29,7 @@ fn ready_actions(db: &dyn Db, file: File, jobs: &mut Jobs) -> Vec<Action> {
     let mut actions = Vec::new();
     let stem = file.path(db).file_stem().unwrap_or_default().to_string_lossy();
     let stem = stem.strip_suffix(&format!("-{}", bound.suite.system.name)).unwrap_or(&stem);
-    for target in Refinement::targets(db, &bound, jobs) {
+    for target in Target::all(db, &bound, jobs).into_values().flatten() {
         let machine = &target.system.name;
         let numbers = (1..100).map(|it| if it == 1 { String::new() } else { format!("-{it}") });
         let mut files =

@@ -6,6 +6,7 @@ mod layout;
 mod machines;
 mod refinement;
 mod scenarios;
+mod targets;
 mod wording;
 
 #[cfg(test)]
@@ -16,4 +17,5 @@ pub use findings::{Finding, Findings};
 pub use machines::{check_machines, machine_lenses};
 pub use refinement::Refinement;
 pub use scenarios::{check_scenarios, scenario_lenses};
+pub use targets::{Obstacle, Target};
 pub use wording::{bounds_data, bounds_phrase, summary};

@@ -5,22 +5,17 @@ use std::path::Path;
 
 use indexmap::IndexSet;
 use tacit_engine::jobs::Jobs;
+use tacit_engine::syntax::comment_start;
 use tacit_engine::wording::count;
-use tacit_engine::{Db, File, Shared, names};
+use tacit_engine::{Db, Shared, names};
 
-use super::layout;
+use super::{Target, layout};
 use crate::analysis::refine::{Dropped, Refine, Refined};
 use crate::analysis::runs::Stage;
 use crate::model::{Event, Role, Step, System};
-use crate::queries::{Bound, Loaded, headings, model_files_beside};
+use crate::queries::Bound;
+use crate::syntax::SCENARIO;
 use crate::syntax::scenario::{Field, Mention, Named, Resolver, spell_event};
-
-/// A machine that refines the scenarios' own.
-pub struct Target {
-    /// The file, folder or archive that has it.
-    pub model: File,
-    pub system: Shared<System>,
-}
 
 pub struct Refinement {
     pub text: String,
@@ -31,42 +26,6 @@ pub struct Refinement {
 }
 
 impl Refinement {
-    /// In the scenarios' own model, then in the files beside it.
-    pub fn targets(db: &dyn Db, bound: &Bound<'_>, jobs: &mut Jobs) -> Vec<Target> {
-        let own = &bound.suite.system.name;
-        let beside = if bound.loaded.files.first() == Some(&bound.model) {
-            &model_files_beside(db, bound.model)[..]
-        } else {
-            &[]
-        };
-        let mut lineage = vec![own];
-        let machines =
-            || beside.iter().flat_map(|&file| headings(db, file).iter().map(move |it| (file, it)));
-        let mut models = IndexSet::from([bound.model]);
-        let mut index = 0;
-        while let Some(&parent) = lineage.get(index) {
-            for (file, heading) in
-                machines().filter(|(_, it)| it.needs.iter().any(|need| need.0 == *parent))
-            {
-                models.insert(file);
-                lineage.extend((!lineage.contains(&&heading.name)).then_some(&heading.name));
-            }
-            index += 1;
-        }
-        let mut targets = Vec::<Target>::new();
-        for model in models {
-            let Ok(Some(loaded)) = Loaded::of(db, model, jobs) else { continue };
-            for system in loaded.project.machines.iter().filter_map(|it| it.system.as_ref().ok()) {
-                if system.ancestors.contains(own)
-                    && targets.iter().all(|it| it.system.name != system.name)
-                {
-                    targets.push(Target { model, system: system.clone() });
-                }
-            }
-        }
-        targets
-    }
-
     /// The file's text, as it would be in `folder`. `None` while its job runs.
     pub fn of(
         db: &dyn Db,
@@ -88,6 +47,17 @@ impl Refinement {
             if path.is_empty() { ".".into() } else { path.replace(std::path::MAIN_SEPARATOR, "/") };
         let mut text = mapping.header(&path);
         let mut notes = mapping.notes.clone();
+        for (index, line) in bound.file.text(db).lines().enumerate() {
+            let comment = comment_start(line, SCENARIO.comment_markers).map(|at| &line[at..]);
+            match comment.and_then(|it| it.split_once("tacit:")).map(|it| it.1.trim()) {
+                Some(it) if it.starts_with("allow-file(") => writeln!(text, "# tacit: {it}").ok()?,
+                Some(it) if it.starts_with("allow(") => drop(notes.insert(format!(
+                    "The `allow` comment on line {} is not carried over, since its line is rewritten.",
+                    index + 1
+                ))),
+                _ => {}
+            }
+        }
         for (scenario, results) in bound.suite.by_scenario(refined) {
             let name = &scenario.name.text;
             let dropped = results.iter().flat_map(|result| &result.dropped);
@@ -129,6 +99,10 @@ struct Mapping<'a> {
     job: Refine,
     /// One for each refined step.
     mentions: Vec<Mention>,
+    /// For each, the values that its witnesses must allow, as " with `k` = 2".
+    demands: Vec<String>,
+    /// Of the scenarios' machine, among the ancestors of the refined one.
+    level: usize,
     notes: IndexSet<String>,
 }
 
@@ -152,7 +126,14 @@ impl<'a> Mapping<'a> {
             new_steps: Vec::new(),
             paths: suite.paths(),
         };
-        let mut mapping = Self { bound, job, mentions: Vec::new(), notes: IndexSet::new() };
+        let mut mapping = Self {
+            bound,
+            job,
+            level,
+            mentions: Vec::new(),
+            demands: Vec::new(),
+            notes: IndexSet::new(),
+        };
 
         for (step, mention) in suite.steps.iter().zip(&suite.mentions) {
             let events = (0..system.events.len())
@@ -182,7 +163,7 @@ impl<'a> Mapping<'a> {
         let mut given: Vec<_> = (0..parameters.len())
             .map(|at| (origin.is_none() && role == Role::Input).then(|| chosen(at)))
             .collect();
-        let mut others = Vec::new();
+        let (mut others, mut lost) = (Vec::new(), Vec::new());
         if let Some((step, mention)) = origin {
             let places =
                 old.step(step.event, mention).map(|(_, places)| places).unwrap_or_default();
@@ -190,6 +171,16 @@ impl<'a> Mapping<'a> {
                 let name = place.map(|at| {
                     suite.system.name_of(&suite.system.events[step.event].parameters[at])
                 });
+                let is_gone = |it: &&str| old.variable(it).is_some() && new.variable(it).is_none();
+                if let Field::Fixed(value) = field
+                    && let Some(gone) = value.words().into_iter().find(is_gone)
+                {
+                    self.notes.insert(format!(
+                        "`{}` no longer gets the value {value}: `{}` has no variable `{gone}`.",
+                        event.name, system.name
+                    ));
+                    continue;
+                }
                 match (field, parameters.iter().position(|it| Some(*it) == name)) {
                     (Field::Chosen(name), Some(at)) if new.variable(&name.text).is_none() => {
                         given[at] = Some(chosen(at))
@@ -205,14 +196,31 @@ impl<'a> Mapping<'a> {
                         "`{}` is no longer asserted: `{}` has no such variable.",
                         it.text, system.name
                     ))),
-                    (Field::Fixed(value), None) => drop(self.notes.insert(format!(
-                        "`{}` has no parameter `{}`, so the value {value} is dropped.",
-                        event.name,
-                        name.unwrap_or_default()
-                    ))),
+                    (Field::Fixed(value), None) => lost.push((name.unwrap_or_default(), value)),
                 }
             }
         }
+        // The witnesses say whether the event can stand for the values of parameters that it drops.
+        let inherited = event.origins.get(self.level).map_or(&[][..], |it| &it.parameters);
+        let values = lost.iter().filter_map(|&(name, value)| {
+            let parameter = inherited.iter().find(|it| system.name_of(it) == name)?;
+            Some((parameter.clone(), new.value(value, &parameter.ty).ok()?))
+        });
+        let condition = system.witnessed(event, self.level, &values.collect::<Vec<_>>());
+        let is_settled = lost.len() == 1
+            && condition
+                .as_ref()
+                .is_some_and(|it| it.free.iter().all(|&it| it < system.constant_count));
+        for (name, value) in lost.iter().filter(|_| !is_settled) {
+            self.notes.insert(format!(
+                "`{}` has no parameter `{name}`, so the value {value} is dropped.",
+                event.name
+            ));
+        }
+        let demands = lost.iter().filter(|_| condition.is_some());
+        self.demands
+            .push(demands.map(|(name, value)| format!(" with `{name}` = {value}")).collect());
+
         // A value goes to the first parameter that is free, so those before it must be named.
         let last_fixed =
             given.iter().rposition(|field| matches!(field, Some(Field::Fixed(_)))).unwrap_or(0);
@@ -234,7 +242,7 @@ impl<'a> Mapping<'a> {
             mention.fields.clear();
             Step { event: index, ..Step::default() }
         });
-        self.job.stage.steps.push(step);
+        self.job.stage.steps.push(Step { conditions: condition.into_iter().collect(), ..step });
         self.mentions.push(mention);
         self.mentions.len() - 1
     }
@@ -295,14 +303,25 @@ impl<'a> Mapping<'a> {
                     count(*number, "further way")
                 );
             }
+            Dropped::Unopened(path, step) => {
+                let [last, new] =
+                    [path[path.len() - 1], *step].map(|it| &self.mentions[it].name.text);
+                return format!(
+                    "`{scenario}` dropped a branch: `{last}` needs the new event `{new}` to come first, \
+                     but a path must start with an input. Give `{new}` an input and an output of its own."
+                );
+            }
             Dropped::Impossible(path) => (path, "cannot run"),
-            Dropped::Undecided(path) => (path, "was not seen to run, within the budget,"),
+            Dropped::Undecided(path) => {
+                (path, "was not seen to run, within the budget and the bounds,")
+            }
         };
         let mut names: Vec<_> =
             path.iter().map(|&step| &self.mentions[step].name.text[..]).collect();
         let last = names.pop().unwrap_or_default();
         let before =
             if names.is_empty() { "first".into() } else { format!("after {}", names.join(" -> ")) };
-        format!("`{scenario}` dropped a branch: `{last}` {verdict} {before}.")
+        let demand = path.last().map_or("", |&step| &self.demands[step]);
+        format!("`{scenario}` dropped a branch: `{last}`{demand} {verdict} {before}.")
     }
 }

@@ -10,7 +10,7 @@ use super::wording::{self, bounds_data, bounds_line, bounds_phrase};
 use crate::analysis::runs::{Cause, Stuck, Verdict, Verdicts};
 use crate::analysis::units::{Breach, breaches, has_units};
 use crate::codes;
-use crate::model::Site;
+use crate::model::{Clause, Site};
 use crate::queries::{Bound, bind};
 use crate::syntax::scenario::{Scenario, scenario_file};
 
@@ -30,6 +30,9 @@ pub fn check_scenarios(db: &dyn Db, file: File, report: &mut Report) {
         diagnostics.extend(unit_breaches(&bound));
     }
     let Some(found) = bound.verdicts(db, &mut report.jobs) else { return };
+    if let Some(diagnostic) = impossible_size(&bound, found) {
+        return diagnostics.push(diagnostic);
+    }
     for (scenario, verdicts) in bound.suite.by_scenario(&found.verdicts) {
         let mut seen = FxHashSet::default();
         for (path, verdict) in scenario.paths.iter().zip(verdicts) {
@@ -108,6 +111,34 @@ fn with_place(
     }
 }
 
+/// Marks the `size` line of a set that an unsatisfied axiom speaks of.
+fn impossible_size(bound: &Bound<'_>, found: &Verdicts) -> Option<Diagnostic> {
+    let system = &bound.suite.system;
+    let axiom = &system.axioms[found.unsatisfiable?.axiom?];
+    let (set, size) = bound.written.sizes.iter().rfind(|(set, _)| {
+        let carrier = system.carriers.iter().position(|it| it.name == set.text);
+        carrier.is_some_and(|carrier| axiom.predicate.involves(carrier))
+    })?;
+    let message = format!(
+        "with {} in `{}`, no values of the constants satisfy the axiom `{}`: `{}`\n\
+         Change this size, or remove the line to get one that the axioms allow.",
+        count(*bound.suite.bounds.sizes.get(&set.text)?, "element"),
+        set.text,
+        axiom.label,
+        formula(bound, axiom),
+    );
+    let location = bound.file.at(set.span.cover(size.span));
+    let data = json!({ "axiom": axiom.label, "bounds": bounds_data(&found.assumptions) });
+    let diagnostic = Diagnostic::new(codes::SCENARIO_INFEASIBLE, location, message).with_data(data);
+    Some(with_place(diagnostic, bound, Some(axiom.site), "this rules it out"))
+}
+
+/// Without its label.
+fn formula(bound: &Bound<'_>, clause: &Clause) -> String {
+    let text = quote(bound, clause.site);
+    text.strip_prefix(&format!("@{} ", clause.label)).unwrap_or(&text).into()
+}
+
 fn infeasible(
     bound: &Bound<'_>,
     scenario: &Scenario,
@@ -130,17 +161,18 @@ fn infeasible(
                 values.iter().map(|(slot, it)| (&system.symbols[*slot].name[..], it)),
             );
             let values = if values.is_empty() { values } else { format!("\nValues: {values}") };
-            let formula = quote(bound, guard.site);
-            let formula = formula.strip_prefix(&format!("@{} ", guard.label)).unwrap_or(&formula);
+            let formula = formula(bound, guard);
             (format!("its guard `{}` is false: `{formula}`{values}", guard.label), Some(guard.site))
         }
         Cause::Mishap(mishap) => {
             (wording::mishap(mishap, &quote(bound, mishap.site)), Some(mishap.site))
         }
         Cause::Unknown if found.unsatisfiable.is_some() => {
-            let axiom =
-                found.unsatisfiable.and_then(|it| it.axiom).map(|it| system.axioms[it].site);
-            ("no values of the constants satisfy the axioms".into(), axiom)
+            let axiom = found.unsatisfiable.and_then(|it| it.axiom).map(|it| &system.axioms[it]);
+            let culprit = axiom.map_or("the axioms".into(), |it| {
+                format!("`{}` and the axioms before it", it.label)
+            });
+            (format!("no values of the constants satisfy {culprit}"), axiom.map(|it| it.site))
         }
         Cause::Unknown => ("no values let it".into(), None),
     };

@@ -39,6 +39,8 @@ struct Node {
 enum Room {
     InUnits,
     AlsoBetweenUnits,
+    /// Before the first input too, which no scenario may do.
+    Anywhere,
 }
 
 /// One search for new events.
@@ -73,6 +75,25 @@ impl Refine {
             return found;
         }
         search(Room::AlsoBetweenUnits, budget)
+    }
+
+    /// A new internal event that would let a branch run, if it could go before the first input.
+    pub(super) fn missing_opening(
+        &self,
+        branch: &[usize],
+        runner: &mut Runner,
+        budget: &mut Budget,
+    ) -> Option<usize> {
+        let is_internal = |step: &usize| self.role(*step) == Role::Internal;
+        if self.role(branch[0]) != Role::Input || !self.new_steps.iter().any(is_internal) {
+            return None;
+        }
+        let influential = &self.influential_variables();
+        let quest = Quest { branch, room: Room::Anywhere, start: None, influential };
+        match runner.widening(|runner| self.search(quest, runner, budget)) {
+            Outcome::Found(paths) => paths.iter().map(|path| path[0]).find(is_internal),
+            _ => None,
+        }
     }
 
     fn role(&self, step: usize) -> Role {
@@ -227,6 +248,7 @@ impl Refine {
         let system = &self.stage.system;
         let guards = system.events.iter().flat_map(|event| &event.guards).map(|it| &it.predicate);
         let fixed = self.stage.steps.iter().flat_map(|step| &step.fixed).map(|it| &it.1);
+        let fixed = fixed.chain(self.stage.steps.iter().flat_map(|step| &step.conditions));
         let actions = || system.events.iter().flat_map(|event| &event.actions);
         // An action that can fail stops its event as a guard does.
         let can_fail = |it: &&Action| {
@@ -264,7 +286,8 @@ impl Refine {
             (Role::Internal, Phase::Between) => {
                 let would_precede_first_input =
                     point.taken == 0 && self.role(branch[0]) == Role::Input;
-                room == Room::AlsoBetweenUnits && !would_precede_first_input
+                room == Room::Anywhere
+                    || room == Room::AlsoBetweenUnits && !would_precede_first_input
             }
             (Role::Internal, _) => true,
         }

@@ -42,6 +42,8 @@ pub enum Dropped {
     Impossible(Path),
     /// The same, as far as the search went.
     Undecided(Path),
+    /// This branch could run only if this new internal step came before its first input.
+    Unopened(Path, usize),
     /// This many branches were over the limit.
     Surplus(usize),
 }
@@ -77,10 +79,11 @@ impl Refine {
                     grown.extend(paths);
                     continue;
                 }
-                refined.dropped.push(if is_sure {
-                    Dropped::Impossible(branch)
-                } else {
-                    Dropped::Undecided(branch)
+                let opening = |budget: &mut Budget| self.missing_opening(&branch, runner, budget);
+                refined.dropped.push(match is_sure.then(|| budget.with_share(16, opening)) {
+                    Some(Some(step)) => Dropped::Unopened(branch, step),
+                    Some(None) => Dropped::Impossible(branch),
+                    None => Dropped::Undecided(branch),
                 });
             }
             refined.paths =

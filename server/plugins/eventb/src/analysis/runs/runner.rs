@@ -61,7 +61,7 @@ impl Runner {
         let mut events = vec![(stage.system.initialisation.clone(), None)];
         let mut numbers = FxHashMap::default();
         let event_of = stage.steps.iter().map(|step| {
-            *numbers.entry((step.event, &step.fixed)).or_insert_with(|| {
+            *numbers.entry((step.event, &step.fixed, &step.conditions)).or_insert_with(|| {
                 events.push((with_fixed_values(&stage.system.events[step.event], step), None));
                 events.len() - 1
             })
@@ -148,6 +148,9 @@ impl Runner {
                 ControlFlow::Break(())
             }
         });
+        if moves.is_empty() && self.animator.faults.is_empty() {
+            self.animator.note_guess();
+        }
         let faults = std::mem::replace(&mut self.animator.faults, earlier_faults);
         let cut_at = flow?.is_break().then_some(self.width);
         moves.sort_by_cached_key(|it| Reverse(self.changes(state, it.state)));
@@ -213,9 +216,11 @@ impl Runner {
 }
 
 fn with_fixed_values(event: &Event, step: &Step) -> Event {
+    let clause = |predicate| Clause { label: String::new(), site: event.site, predicate };
     let fixed = step.fixed.iter().map(|(parameter, value)| {
-        let predicate = value.make(Op::Equal, [&event.parameters[*parameter], value]);
-        Clause { label: String::new(), site: event.site, predicate }
+        clause(value.make(Op::Equal, [&event.parameters[*parameter], value]))
     });
-    Event { guards: fixed.chain(event.guards.iter().cloned()).collect(), ..event.clone() }
+    let conditions = step.conditions.iter().cloned().map(clause);
+    let guards = fixed.chain(event.guards.iter().cloned()).chain(conditions);
+    Event { guards: guards.collect(), ..event.clone() }
 }

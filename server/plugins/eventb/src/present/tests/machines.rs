@@ -194,3 +194,79 @@ fn moving_text_explores_nothing_again() {
     fixture.edit("lift.eventb", "floor + 1", "floor + 2");
     assert_eq!(fixture.pending_jobs().len(), 1);
 }
+
+/// The first line of the only finding, and what it marks.
+#[track_caller]
+fn only_finding(mut fixture: tacit_engine::testing::Fixture) -> (&'static str, String, String) {
+    let found = fixture.diagnostics();
+    let [only] = &found[..] else { panic!("{}", fixture.render()) };
+    let headline = only.message.lines().next().unwrap().to_owned();
+    (only.code, headline, fixture.text()[only.location.span.range()].to_owned())
+}
+
+#[test]
+fn an_action_assigns_variables_once_each() {
+    let constant = "`top` belongs to a context, and only a variable can be assigned";
+    let twice = "`down` assigns `floor` twice";
+    for (earlier, action, message) in [
+        ("", "top ≔ 7", constant),
+        ("", "top, floor ≔ 7, 0", constant),
+        ("", "top :∣ top' = 7", constant),
+        ("", "top :∈ {7}", constant),
+        ("", "by ≔ 7", "`by` is a parameter, and only a variable can be assigned"),
+        ("", "floor, floor ≔ 0, 1", twice),
+        ("floor ≔ 0 @again ", "floor :∈ {1}", twice),
+    ] {
+        let found = only_finding(lift("floor ≔ floor − by", &format!("{earlier}{action}")));
+        assert_eq!(found, ("invalid-model", message.into(), action.into()));
+    }
+    let child = "machine Child refines Lift sees Building variables floor events
+        event INITIALISATION extends INITIALISATION end event up extends up end event down extends down end end";
+    let inherited = LIFT.replace("floor ≔ floor − by", "top ≔ 7") + child;
+    assert_eq!(only_finding(fixture(&inherited)).1, constant);
+}
+
+#[test]
+fn an_initialisation_reads_no_variable() {
+    for action in ["floor ≔ floor", "floor :∈ {floor}", "floor :∣ floor' > floor"] {
+        let message = "INITIALISATION reads `floor`, which has no value yet";
+        let found = only_finding(lift("floor ≔ 0", action));
+        assert_eq!(found, ("invalid-model", message.into(), action.into()));
+    }
+}
+
+#[test]
+fn a_term_keeps_the_brackets_of_its_operands() {
+    for term in ["(floor + 1) ÷ (floor ∗ 2)", "( (floor + 1) ∗ 2 ) ÷ floor", "1 ÷ (0 + (floor ) )"]
+    {
+        let found = only_finding(lift("floor + 1", &format!("({term}) + 1")));
+        let message = format!("`{term}` is ill defined: it divides by zero");
+        assert_eq!(found, ("ill-defined", message, term.into()));
+    }
+}
+
+#[test]
+fn a_name_with_no_type_is_one_mistake() {
+    for (old, new, name) in [
+        ("floor ∈ 0‥top", "top > 0", "floor"),
+        ("by ∈ 1‥floor", "floor > 0", "by"),
+        ("top ∈ 1‥2", "1 < 2", "top"),
+    ] {
+        let text = LIFT.replace(old, new).replace("floor ∈ 0‥top", "floor ∈ ℕ");
+        let expected = ("invalid-model", format!("`{name}` has no type"), name.into());
+        assert_eq!(only_finding(fixture(&text)), expected);
+    }
+    let found = lift("floor ≔ 0", "floor ≔ TRUE").render();
+    assert!(found.contains("The new value of `floor` must be an integer."), "{found}");
+}
+
+#[test]
+fn a_guess_is_marked_where_it_is_made() {
+    let (code, message, marked) = only_finding(lift(
+        "floor < top",
+        "floor < top ∨ (∀k·k ∗ k ≠ 100)
+        @low floor < 5",
+    ));
+    assert_eq!((code, &marked[..]), ("undecided", "∀k·k ∗ k ≠ 100"));
+    assert!(message.ends_with("depends on integers that were not tried"));
+}

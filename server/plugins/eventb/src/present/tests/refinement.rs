@@ -97,3 +97,60 @@ Stay =
 fn a_scenario_that_cannot_run_has_no_actions() {
     assert_eq!(hotel("A = InputForPay -> Pay -> OutputForPay").actions_at("model"), []);
 }
+
+/// Scenarios for `A`, carried to `R`, which has these variables and events.
+fn refined_to(scenarios: &str, machine: &str) -> String {
+    let files = format!(
+        "//- a.scenario\nmodel A from \"m.eventb\"\n{scenarios}\n//- m.eventb
+machine A variables x invariants @t x ∈ 0‥2 events
+  event INITIALISATION then @x x ≔ 1 end
+  event input end
+  event set any k where @k k ∈ 1‥2 then @x x ≔ k end
+  event output end
+end
+machine R refines A {machine} event output extends output end end"
+    );
+    refined(fixture(&files), "R")
+}
+
+const UNCHANGED: &str = "variables x events event INITIALISATION extends INITIALISATION end event input extends input end";
+
+#[test]
+fn a_branch_whose_witness_denies_a_value_is_dropped() {
+    for [one, two] in [["k = 1", "k = 2"], ["k = x'", "k = x'"]] {
+        let machine = format!(
+            "{UNCHANGED} event one refines set with @k {one} then @x x ≔ 1 end
+            event two refines set with @k {two} then @x x ≔ 2 end"
+        );
+        let text = refined_to("P = input -> set.2 -> output\nQ = input -> set -> output", &machine);
+        let expected = "P =\n  input -> two -> output\n\nQ =\n  input -> (one |~| two) -> output\n\n\
+            # `P` dropped a branch: `one` with `k` = 2 cannot run after input.\n";
+        assert!(text.ends_with(expected), "{text}");
+    }
+}
+
+#[test]
+fn a_loss_has_its_cause() {
+    let text = refined_to(
+        "P = input -> set.x -> output",
+        "variables y invariants @glue y = x + 10 events event INITIALISATION then @y y ≔ 11 end
+        event input extends input end
+        event set refines set any k where @k k ∈ 1‥2 then @y y ≔ k + 10 end",
+    );
+    assert!(text.contains("`set` no longer gets the value x: `R` has no variable `x`."), "{text}");
+    let text = refined_to(
+        "P = input -> set -> output",
+        "variables x up invariants @up up ∈ BOOL events
+        event INITIALISATION extends INITIALISATION then @up up ≔ FALSE end
+        event boot then @up up ≔ TRUE end
+        event input extends input where @on up = TRUE end event set extends set end",
+    );
+    assert!(text.contains("`input` needs the new event `boot` to come first"), "{text}");
+}
+
+#[test]
+fn what_a_file_allows_is_carried_over() {
+    let machine = format!("{UNCHANGED} event set extends set end");
+    let text = refined_to("P = input -> set # tacit: allow-file(io-unit)", &machine);
+    assert!(text.contains("\n# tacit: allow-file(io-unit)\n"), "{text}");
+}

@@ -147,3 +147,44 @@ fn a_scenario_needs_a_sound_model() {
     fixture.edit("bank.eventb", "sum > 0", "sum >");
     assert_eq!(fixture.codes(), ["broken-import"]);
 }
+
+#[test]
+fn a_process_cannot_be_called_skip() {
+    assert_eq!(bank("SKIP = pay_in\nA = pay_in -> SKIP").codes(), ["invalid-scenario"]);
+}
+
+#[test]
+fn a_path_that_rests_on_a_guess_is_undecided() {
+    for (guard, codes) in [
+        ("∀q·q ∈ ℕ ⇒ q ∗ q < 50", &["undecided"][..]),
+        ("∃q·q ∗ q = 100", &["undecided"]),
+        ("∃q·q ∗ q = 4", &[]),
+        ("∀q·q ∈ ℕ ⇒ q ∗ q < 4", &["scenario-infeasible"]),
+    ] {
+        let mut fixture = bank("A = pay_in.1");
+        fixture.edit("bank.eventb", "sum > 0", &format!("sum > 0 @guess {guard}"));
+        assert_eq!(fixture.codes(), codes, "{guard}");
+    }
+}
+
+#[test]
+fn a_size_that_an_axiom_rules_out_is_marked() {
+    let model =
+        "//- m.eventb\ncontext C sets R T constants a b axioms @two partition(R, {a}, {b}) end
+        machine M sees C events event e end end";
+    let scenarios = "model M from \"m.eventb\"\nsize R = 5\nsize T = 3\nA = e\nB = e -> e";
+    check(fixture(&format!("//- a.scenario\n{scenarios}\n{model}")), "\
+a.scenario:2: error[scenario-infeasible]: with 5 elements in `R`, no values of the constants satisfy the axiom `two`: `partition(R, {a}, {b})`
+Change this size, or remove the line to get one that the axioms allow.
+| size R = 5
+|      ^^^^^");
+}
+
+#[test]
+fn a_java_type_holds_no_keyword() {
+    let with = |class| hotel(&format!("type ROOMS = \"{class}\"\n{FINDING}")).codes();
+    for class in ["class", "a.new.Room", "int", "a.record"] {
+        assert_eq!(with(class), ["invalid-scenario"], "{class}");
+    }
+    assert_eq!(with("a.record.Room"), [""; 0]);
+}

@@ -4,7 +4,7 @@ use rossi_build::sc_model::EventDecl;
 
 use super::formula::Lowered;
 use super::system::{Lowering, Parameters};
-use crate::model::{Abstraction, Effect, Op, Term};
+use crate::model::{Abstraction, Effect, Op, Origin, Term};
 
 impl<'a> Lowering<'a> {
     pub fn refined_events(&self, event: &EventDecl) -> Vec<Vec<String>> {
@@ -18,6 +18,36 @@ impl<'a> Lowering<'a> {
             names.clone()
         });
         refined.collect()
+    }
+
+    pub fn origins(&mut self, event: &'a EventDecl, own: &Parameters) -> Vec<Origin> {
+        let mut chain = vec![event];
+        for level in &self.levels[1..] {
+            // Events that are merged have the same parameters.
+            let refined = chain[chain.len() - 1].refines.first();
+            let Some(refined) = refined.and_then(|it| level.event(&it.abstract_label)) else {
+                break;
+            };
+            chain.push(refined);
+        }
+        if chain.iter().all(|event| event.witnesses.is_empty()) {
+            return Vec::new();
+        }
+        let (mut origins, mut kept) = (Vec::new(), own.clone());
+        for (depth, pair) in chain.windows(2).enumerate() {
+            let Ok(parameters) = self.parameters(depth + 1, pair[1], &kept) else { break };
+            let (both, component) =
+                ([&kept[..], &parameters].concat(), self.levels[depth].component);
+            let witnesses = pair[0].witnesses.iter().filter_map(|it| {
+                self.formulas(component, &pair[0].label, &it.label, &both).predicate(&it.typed).ok()
+            });
+            origins.push(Origin {
+                witnesses: witnesses.collect(),
+                parameters: parameters.iter().map(|(_, term)| term.clone()).collect(),
+            });
+            kept = parameters;
+        }
+        origins
     }
 
     /// `None` if the event moves no variable that has been dropped.

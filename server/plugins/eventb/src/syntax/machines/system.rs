@@ -261,13 +261,42 @@ impl<'a> Lowering<'a> {
         event: &'a EventDecl,
         parameters: &Parameters,
     ) -> Lowered<Vec<Action>> {
-        let mut actions = Vec::new();
+        let (mut actions, mut assigned) = (Vec::new(), rustc_hash::FxHashSet::default());
         for (level, event) in self.extension(depth, event) {
-            for action in event.own_actions() {
-                actions.extend(self.action(level, &event.label, action, parameters)?);
+            for declared in event.own_actions() {
+                let Some(action) = self.action(level, &event.label, declared, parameters)? else {
+                    continue;
+                };
+                // The checker makes up an action, with no text, for what is not initialised.
+                let is_written = declared.typed.as_ref().is_some_and(|it| it.span().is_some());
+                let again = action.targets.iter().find(|&&it| is_written && !assigned.insert(it));
+                if let Some(&again) = again {
+                    let message = format!(
+                        "`{}` assigns `{}` twice\nIts actions happen at once, so join them into one. \
+                         To change a function at two points, write `f ≔ f <+ {{a ↦ x, b ↦ y}}`.",
+                        event.label, self.variables[again]
+                    );
+                    return Err(self.names.refusal(action.site, &message));
+                }
+                if event.label == INITIALISATION {
+                    self.refuse_reading(&action)?;
+                }
+                actions.push(action);
             }
         }
         Ok(actions)
+    }
+
+    fn refuse_reading(&self, action: &Action) -> Lowered<()> {
+        let is_read = |name: &&&str| {
+            action.terms().iter().any(|term| term.mentions(&self.names.globals[**name]))
+        };
+        let Some(name) = self.variables.iter().find(is_read) else { return Ok(()) };
+        let message = format!(
+            "INITIALISATION reads `{name}`, which has no value yet\n\
+             Its actions happen at once, so write the value out, or relate the new values in one `:∣`."
+        );
+        Err(self.names.refusal(action.site, &message))
     }
 
     fn action(
@@ -279,11 +308,19 @@ impl<'a> Lowering<'a> {
     ) -> Lowered<Option<Action>> {
         let Some(assignment) = &action.typed else { return Ok(None) };
         let names = assignment.assigned_identifiers().iter().flat_map(|it| it.free_identifiers());
-        let targets: Vec<_> =
-            names.filter_map(|name| self.variables.iter().position(|it| it == name)).collect();
+        let place = level.component.locate(event, &action.label, assignment.span());
+        let site = self.names.site(place);
+        let targets = names.map(|name| {
+            self.variables.iter().position(|it| it == name).ok_or_else(|| {
+                let is_parameter = parameters.iter().any(|(own, _)| own == name);
+                let owner = if is_parameter { "is a parameter" } else { "belongs to a context" };
+                let message = format!("`{name}` {owner}, and only a variable can be assigned");
+                self.names.refusal(site, &message)
+            })
+        });
+        let targets = targets.collect::<Lowered<Vec<_>>>()?;
         let next: Vec<_> = targets.iter().map(|&target| self.next(target)).collect();
         let mut formulas = self.formulas(level.component, event, &action.label, parameters);
-        let site = formulas.site(assignment.span());
         let effect = match assignment.kind() {
             AssignmentKind::BecomesEqualTo { values, .. } => {
                 Effect::Values(formulas.expressions(values)?)
@@ -321,6 +358,7 @@ impl<'a> Lowering<'a> {
             actions: self.actions(0, event, &parameters)?,
             refines: self.refined_events(event),
             abstraction: self.abstraction(event, &parameters)?,
+            origins: self.origins(event, &parameters),
             parameters: parameters.into_iter().map(|(_, term)| term).collect(),
         })
     }

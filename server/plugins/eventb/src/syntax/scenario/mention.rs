@@ -144,7 +144,7 @@ impl Resolver<'_> {
         })
     }
 
-    fn value(self, value: &ValueText, ty: &Type) -> Resolved<Term> {
+    pub fn value(self, value: &ValueText, ty: &Type) -> Resolved<Term> {
         let term = match (value, ty) {
             (ValueText::Word(word), _) => Some(self.word(word)?).filter(|term| term.ty == *ty),
             (ValueText::Set(elements, _), Type::Set(element)) => {
@@ -216,6 +216,14 @@ impl Resolver<'_> {
 }
 
 impl ValueText {
+    pub fn words(&self) -> Vec<&str> {
+        match self {
+            Self::Word(word) => vec![&word.text],
+            Self::Set(elements, _) => elements.iter().flat_map(Self::words).collect(),
+            Self::Pair(pair, _) => [pair.0.words(), pair.1.words()].concat(),
+        }
+    }
+
     fn span(&self) -> Span {
         let (Self::Word(Named { span, .. }) | Self::Set(_, span) | Self::Pair(_, span)) = self;
         *span
