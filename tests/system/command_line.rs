@@ -50,6 +50,7 @@ error[invariant-violated]: `wrong` does not hold: `press` can answer `dark`
             On -> Off: press / dark / 2ms
   = fix: Add `dark` to the outputs
 
+For more, run `tacit explain invariant-violated`.
 Checked 1 file: 1 error.
 ";
     assert_eq!(lamp(WRONG).run(&["check"]).stdout, expected);

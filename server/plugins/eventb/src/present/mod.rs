@@ -7,6 +7,7 @@ mod machines;
 mod pictures;
 mod refinement;
 mod scenarios;
+mod targets;
 mod wording;
 
 #[cfg(test)]
@@ -18,4 +19,5 @@ pub use machines::{check_machines, machine_lenses};
 pub use pictures::pictures;
 pub use refinement::Refinement;
 pub use scenarios::{check_scenarios, scenario_lenses};
+pub use targets::{Obstacle, Target};
 pub use wording::{bounds_data, bounds_phrase, summary};
