@@ -37,7 +37,9 @@ pub(super) fn on_columns(observations: &Observations) -> Vec<String> {
     let session = named(&|column| {
         observations.sessions.is_none()
             && column.treatment == Treatment::Kept
-            && column.name.to_lowercase().starts_with("session")
+            && ["session", "case", "trace"]
+                .iter()
+                .any(|word| column.name.to_lowercase().starts_with(word))
     });
     let notes = [
         ignored.map(|names| format!("note: left out {names}, which would not repeat in new data; `--keep COLUMN` keeps one")),

@@ -76,7 +76,8 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "SHARE", help_heading = RULES)]
     pub(super) false_alarms: Option<Share>,
     /// Keep only the best N rules [default: 2000; classic: all]
-    #[arg(long, value_name = "N", help_heading = RULES)]
+    #[arg(long, value_name = "N", help_heading = RULES,
+          value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(1..))]
     pub(super) top: Option<usize>,
     /// The most items in a rule or an itemset [default: 4; classic: any]
     #[arg(long, value_name = "N", help_heading = RULES)]

@@ -23,6 +23,8 @@ use crate::model::{Layout, Observations, Place, Rows, Schema, column_of, folded,
 
 /// How many rows are read between two reports of progress.
 const REPORT_INTERVAL: usize = 1024;
+/// How many rows it takes to tell how many there will be.
+const ESTIMATE_AFTER: usize = 32 * REPORT_INTERVAL;
 const RAGGED_HINT: &str = "If each line is a list of items, with no header, read the file as `basket`: \
                            `--read-as basket`, or `format basket` in the observations block.";
 
@@ -272,10 +274,21 @@ impl Reader {
         }
         if self.window().is_some_and(|window| self.places.len() / 2 > window) {
             self.slide();
+        } else if self.places.len() == ESTIMATE_AFTER && self.window().is_none() {
+            self.reserve(1.2 * pass.total as f64 / pass.consumed.load(Relaxed) as f64);
         }
         match (pass.progress)(pass.consumed.load(Relaxed), pass.total) {
             true => Ok(()),
             false => Err(Halt::Fault(None, "reading was stopped".to_owned())),
+        }
+    }
+
+    /// Makes room for so many times what has been read. Room that stays empty takes no memory,
+    /// while buffers that double leave their old copies behind.
+    fn reserve(&mut self, factor: f64) {
+        let buffers = self.columns.iter_mut().map(|column| &mut column.rows);
+        for buffer in buffers.chain([&mut self.lists.rows.cells]) {
+            _ = buffer.try_reserve(((buffer.len() as f64 * factor) as usize).min(Rows::MAX_CELLS));
         }
     }
 
