@@ -4,9 +4,12 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 
+/// A trait, and whether it raises a measure or lowers it.
+type Cause = (usize, bool);
+
 pub const TRAITS: [&str; 5] = ["extrovert", "agreeable", "open", "conscientious", "neurotic"];
-/// Each with its median, and the two traits that raise it, or lower it if `false`.
-pub const MEASURES: [(&str, f64, [(usize, bool); 2]); 5] = [
+/// Each with its median.
+pub const MEASURES: [(&str, f64, [Cause; 2]); 5] = [
     ("network", 320.0, [(0, true), (1, true)]),
     ("betweenness", 90.0, [(1, true), (2, true)]),
     ("density", 40.0, [(0, false), (3, true)]),

@@ -84,7 +84,8 @@ fn many_numbers_are_cut_at_the_median_and_few_are_kept() {
 
 #[test]
 fn identifiers_and_dates_are_left_out_unless_asked_for() {
-    let cells: [(&str, fn(usize) -> String); 6] = [
+    type Cell = fn(usize) -> String;
+    let cells: [(&str, Cell); 6] = [
         ("userId", |row| format!("{}", row * 7 % 40)),
         ("name", |row| format!("n{row}")),
         ("day", |row| format!("2024-01-0{}", 1 + row / 20)),
