@@ -20,7 +20,9 @@ use std::time::Duration;
 
 use fastrand::Rng;
 
-const PARTS: [(&str, fn(&mut Rng)); 8] = [
+type Part = fn(&mut Rng);
+
+const PARTS: [(&str, Part); 8] = [
     ("spin", checkers::spin),
     ("quint", checkers::quint),
     ("dot", large::dot_machine),

@@ -5,7 +5,8 @@ Usage: peers.py TACIT BASKETS [itemsets] [rules]
 Each answer is first compared with Tacit's. Times are processor time, the least of several runs.
 Tacit's is that of its whole process, which starts, reads the file and prints. A peer's is that of
 reading the file in Python and of its calls, with the faster of its two algorithms; starting Python
-and printing are not counted. The last column does not count the peer's reading either.
+and printing are not counted. The last two columns leave out the peer's reading too, and add the
+start of a bare Python, which makes both sides whole processes.
 """
 
 import gc
@@ -77,8 +78,8 @@ def time_process(command: list[str]) -> float:
 
 
 def print_heading(job: str, peer: str) -> None:
-    print(f"| {job} | Tacit | {peer} | Ratio | Target | Ratio without its reading |")
-    print("|---" * 6 + "|")
+    print(f"| {job} | Tacit | {peer} | Ratio | Target | Without its reading | With its start |")
+    print("|---" * 7 + "|")
 
 
 def compare(job: str, target: int, command: list[str], read: Call, calls: list[Call]) -> None:
@@ -88,7 +89,8 @@ def compare(job: str, target: int, command: list[str], read: Call, calls: list[C
     ]
     ours, reading, mining = (1000 * min(times) for times in zip(*turns, strict=True))
     theirs = reading + mining
-    ratios = f"{theirs / ours:.1f} | {target} | {mining / ours:.1f}"
+    start = 1000 * min(time_process([sys.executable, "-c", ""]) for _ in range(RUNS))
+    ratios = f"{theirs / ours:.1f} | {target} | {mining / ours:.1f} | {(start + theirs) / ours:.1f}"
     print(f"| {job} | {ours:.1f} ms | {theirs:.1f} ms | {ratios} |", flush=True)
 
 
