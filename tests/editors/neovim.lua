@@ -24,6 +24,10 @@ local function only_diagnostic(buffer, code)
   end)
 end
 
+local function text_of(found)
+  return table.concat(vim.api.nvim_buf_get_text(0, found.lnum, found.col, found.end_lnum, found.end_col, {}), "\n")
+end
+
 local function is_underlined(line, column)
   local marks = vim.inspect_pos(0, line, column).extmarks
   return vim.iter(marks):any(function(mark)
@@ -67,7 +71,7 @@ function tests.a_wrong_invariant_is_underlined_and_its_fix_mends_it()
   vim.cmd.edit("cash-machine.tfsm")
   vim.api.nvim_buf_set_lines(0, -1, -1, true, { 'invariant "wröng 🙂": card/prompt, pin -> {accepted}' })
   local found = only_diagnostic(0, "invariant-violated")
-  expect_equal(vim.api.nvim_buf_get_text(0, found.lnum, found.col, found.end_lnum, found.end_col, {}), { "{accepted}" })
+  expect_equal(text_of(found), "{accepted}")
   assert(is_underlined(found.lnum, found.col), "the diagnostic is not underlined")
 
   vim.api.nvim_win_set_cursor(0, { found.lnum + 1, found.col })
@@ -212,9 +216,7 @@ end
 function tests.scenarios_are_checked_against_their_model()
   vim.cmd.edit("hotel/booking.scenario")
   vim.api.nvim_buf_set_lines(0, -1, -1, true, { "Early = Paying" })
-  wait_for("an error", function()
-    return vim.diagnostic.get(0, { lnum = vim.fn.line("$") - 1, severity = vim.diagnostic.severity.ERROR })[1]
-  end)
+  expect_equal(text_of(only_diagnostic(0, "scenario-infeasible")), "InputForPay")
 end
 
 function tests.a_rule_that_the_data_does_not_bear_out_is_stale()

@@ -98,7 +98,8 @@ fn is_being_written(definition: Span, text: &str, typed: Span) -> bool {
         && text[definition.end().min(typed.start())..typed.start()].trim().is_empty()
 }
 
-/// Those that can come next are first and, among equals, those that fit a unit of input and output.
+/// Those that can come next are first. Among equals, those that fit a unit of input and output are,
+/// and then those that have not come yet.
 fn events(db: &dyn Db, file: File, typed: Span, open_groups: usize) -> Option<Vec<Completion>> {
     let (text, (loaded, machine, system)) = (file.text(db), machine(db, file)?);
     // The definition is ended at the cursor with any event, and the paths that reach that one are read off.
@@ -129,14 +130,15 @@ fn events(db: &dyn Db, file: File, typed: Span, open_groups: usize) -> Option<Ve
     let ways: Vec<_> = ways.into_iter().take(MAX_WAYS).map(<[_]>::to_vec).collect();
 
     let is_enabled = next_events(Stage { budget: OUTLOOK_BUDGET, ..suite.stage(db, file) }, &ways);
-    let taken = ways.first().into_iter().flatten().rev().map(|&step| suite.steps[step].event);
-    let unit: Vec<_> = taken.take_while(|&event| suite.roles[event] != Role::Output).collect();
+    let taken: Vec<_> =
+        ways.first().into_iter().flatten().map(|&step| suite.steps[step].event).collect();
+    let wants_input = taken.last().is_none_or(|&last| suite.roles[last] == Role::Output);
     let mut order: Vec<_> = (0..system.events.len()).collect();
     order.sort_by_key(|event| {
         (
             !is_enabled[*event],
-            (suite.roles[*event] == Role::Input) != unit.is_empty(),
-            unit.contains(event),
+            (suite.roles[*event] == Role::Input) != wants_input,
+            taken.contains(event),
         )
     });
     let item = |event: usize| {
