@@ -2,7 +2,7 @@
 
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -21,22 +21,31 @@ const SETTINGS = {
   "files.autoSave": "off",
   "security.workspace.trust.startupPrompt": "never",
 };
+/** All that code-server and its launcher need on PATH. */
+const PROGRAMS = ["node", "dirname", "readlink", "uname"];
+
+const locate = (program) => execFileSync("sh", ["-c", `command -v ${program}`], { encoding: "utf8" }).trim();
 
 export class Workbench {
-  /** Installs the extension in a fresh profile, and serves a copy of the examples. */
-  static async start({ isTrusted }) {
+  /** Installs the extension in a fresh profile with no `tacit` on PATH, and serves a copy of the examples. */
+  static async start({ isTrusted, vsix = join(REPOSITORY, "editors/vscode/tacit.vsix") }) {
     const workbench = new Workbench();
     const home = (workbench.home = mkdtempSync(join(tmpdir(), "tacit-vscode-")));
     workbench.copyExamples();
     mkdirSync(join(home, "user/User"), { recursive: true });
     writeFileSync(join(home, "user/User/settings.json"), JSON.stringify(SETTINGS));
 
-    const env = { ...process.env, XDG_CONFIG_HOME: home, XDG_DATA_HOME: home, EXTENSIONS_GALLERY: "{}" };
+    mkdirSync(join(home, "bin"));
+    for (const program of PROGRAMS) symlinkSync(locate(program), join(home, "bin", program));
+    // With `VSCODE_CLI`, extensions get this PATH and not that of a login shell.
+    const env = { HOME: home, PATH: join(home, "bin"), VSCODE_CLI: "1", EXTENSIONS_GALLERY: "{}" };
     const profile = ["--user-data-dir", join(home, "user"), "--extensions-dir", join(home, "extensions")];
-    execFileSync("code-server", [...profile, "--install-extension", join(REPOSITORY, "editors/vscode/tacit.vsix")], { env });
+    // The launcher splits its arguments at spaces, which the checkout's path may have.
+    cpSync(vsix, join(home, "tacit.vsix"));
+    execFileSync(locate("code-server"), [...profile, "--install-extension", join(home, "tacit.vsix")], { env });
     const options = ["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-telemetry", "--disable-update-check"];
     options.push("--disable-proxy", ...(isTrusted ? ["--disable-workspace-trust"] : []));
-    workbench.server = spawn("code-server", [...profile, ...options], { env, detached: true, stdio: ["ignore", "pipe", "ignore"] });
+    workbench.server = spawn(locate("code-server"), [...profile, ...options], { env, detached: true, stdio: ["ignore", "pipe", "ignore"] });
     for await (const line of createInterface(workbench.server.stdout)) {
       workbench.host = line.match(/listening on http:\/\/(127\.0\.0\.1:\d+)/)?.[1];
       if (workbench.host) break;
@@ -44,7 +53,7 @@ export class Workbench {
     workbench.server.stdout.resume();
 
     workbench.browser = await chromium.launch({
-      executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
+      executablePath: locate("chromium"),
       args: [
         ...["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"],
         ...["--disable-component-update", "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
@@ -69,9 +78,13 @@ export class Workbench {
   }
 
   /** Only those that this workbench started, which run from its own profile. */
-  killLanguageServers() {
+  languageServers() {
     const ids = execFileSync("pgrep", ["--full", `^${this.home}/extensions/.*/tacit lsp`], { encoding: "utf8" });
-    for (const id of ids.trim().split("\n")) process.kill(Number(id), "SIGKILL");
+    return ids.trim().split("\n").map(Number);
+  }
+
+  killLanguageServers() {
+    for (const id of this.languageServers()) process.kill(id, "SIGKILL");
   }
 
   /** Runs `use` on a new window with one file open, and leaves a screenshot in target/screenshots. */
