@@ -186,6 +186,16 @@ describe("a trusted folder", () => {
     });
   });
 
+    test("a name full of markup stays text in the panel", () => {
+    const name = "<img src=x><b>bold</b>";
+    workbench.write("markup.tfsm", `machine "${name}" { initial s  s -> s: "${name}" / ok }\n`);
+    return workbench.withFile("markup.tfsm", "markup", async (page) => {
+      await status(page, "Coverage 0%").click();
+      await webview(page).locator("td", { hasText: name }).first().waitFor();
+      assert.equal(await webview(page).locator("img, b").count(), 0);
+    });
+  });
+
   test("completion offers the possible output first, and a finding links to its page", () => {
     workbench.write("typed.tfsm", 'machine Upload from "upload.dot"\n\ninvariant a: OPEN, COMMIT -> {}\n');
     return workbench.withFile("typed.tfsm", "explained", async (page) => {

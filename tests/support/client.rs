@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::ops::Range;
 use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{Receiver, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
@@ -227,10 +227,37 @@ impl Client {
 
     /// Waits until a document's diagnostics have just these codes.
     pub fn expect_codes(&mut self, uri: &str, codes: &[&str]) -> Vec<Value> {
-        self.wait_until(|client| {
-            client.is_checked(uri) && super::codes(client.latest(uri)) == codes
-        });
-        self.latest(uri).to_vec()
+        self.expect(uri, &Vec::from_iter(codes.iter().map(|&code| code.into())), |it| {
+            it["code"].clone()
+        })
+    }
+
+    /// Waits until the gist of a document's diagnostics is as expected.
+    pub fn expect(
+        &mut self,
+        uri: &str,
+        expected: &[Value],
+        gist: fn(&Value) -> Value,
+    ) -> Vec<Value> {
+        loop {
+            let found =
+                self.is_checked(uri).then(|| Vec::from_iter(self.latest(uri).iter().map(gist)));
+            if found.as_deref() == Some(expected) {
+                return self.latest(uri).to_vec();
+            }
+            let body = self.messages.recv_timeout(PATIENCE);
+            self.handle(&body.unwrap_or_else(|error| {
+                panic!("{error}: {uri} has {}, not {}", json!(found), json!(expected))
+            }));
+        }
+    }
+
+    /// Waits for the server to end.
+    pub fn exit_code(&mut self) -> i32 {
+        let end =
+            std::iter::repeat_with(|| self.messages.recv_timeout(PATIENCE)).find_map(Result::err);
+        assert_eq!(end, Some(RecvTimeoutError::Disconnected));
+        self.server.wait().unwrap().code().unwrap()
     }
 
     pub fn actions(&mut self, uri: &str, marker: &str, only: Option<&str>) -> Vec<Value> {

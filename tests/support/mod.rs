@@ -29,6 +29,13 @@ pub struct Run {
 }
 
 impl Run {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
+        Self { code: output.status.code().expect("no signal ends it"), stdout, stderr }
+    }
+
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.stdout)
             .unwrap_or_else(|_| panic!("{}{}", self.stdout, self.stderr))
@@ -85,14 +92,7 @@ impl Project {
     }
 
     pub fn run(&self, arguments: &[&str]) -> Run {
-        let output =
-            Command::new(TACIT).args(arguments).current_dir(self.path("")).output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Run {
-            code: output.status.code().unwrap(),
-            stdout: text(output.stdout),
-            stderr: text(output.stderr),
-        }
+        Run::of(Command::new(TACIT).args(arguments).current_dir(self.path("")))
     }
 
     pub fn check(&self, path: &str) -> Run {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tacit_engine::{Host, Severity, codes};
+use tacit_engine::{Host, Plugin, Severity, codes};
 
 use crate::support::{Project, repository};
 
@@ -10,14 +10,13 @@ fn page(name: &str) -> String {
     std::fs::read_to_string(repository().join("docs").join(name)).unwrap()
 }
 
+pub static PLUGINS: &[&dyn Plugin] =
+    &[&tacit_timed::Timed, &tacit_charts::Charts, &tacit_eventb::EventB, &tacit_rules::Rules];
+
 /// With their default levels. Plugins may share one.
 pub fn codes() -> BTreeMap<&'static str, Severity> {
-    let host = Host::new(&[
-        &tacit_timed::Timed,
-        &tacit_charts::Charts,
-        &tacit_eventb::EventB,
-        &tacit_rules::Rules,
-    ]);
+    let host = Host::new(PLUGINS);
+
     codes::all(host.db()).map(|code| (code.name, code.default_severity)).collect()
 }
 

@@ -218,9 +218,9 @@ fn the_server_ends_with_its_editor() {
     let mut client = Client::new();
     client.request("shutdown", Value::Null);
     client.notify("exit", Value::Null);
-    assert_eq!(client.server.wait().unwrap().code(), Some(0));
+    assert_eq!(client.exit_code(), 0);
 
     let mut client = Client::new();
     drop(client.server.stdin.take());
-    assert_eq!(client.server.wait().unwrap().code(), Some(1));
+    assert_eq!(client.exit_code(), 1);
 }

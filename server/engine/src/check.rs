@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::allow::allowances;
 use crate::jobs::{Jobs, panic_message};
-use crate::plugin::{claimants, languages};
+use crate::plugin::{claimants, claims, languages};
 use crate::settings::{self, is_excluded, settings};
 use crate::{Db, Diagnostic, File, Report, Span, codes, owners};
 
@@ -40,6 +40,19 @@ pub fn findings<'db>(db: &'db dyn Db, files: &[File]) -> Findings<'db> {
     found
 }
 
+/// Some of the [`findings`] of a file that is so long that the rest keep a user waiting.
+pub fn first_findings(db: &dyn Db, file: File) -> Vec<Diagnostic> {
+    const LONG_BYTES: usize = 1 << 20;
+    let tree = file.buffer(db).and_then(|buffer| buffer.tree.as_ref());
+    if file.text(db).len() < LONG_BYTES || !tree.is_some_and(|it| it.root_node().has_error()) {
+        return Vec::new();
+    }
+    let errors = claimants(db, file).flat_map(|plugin| contain(|| plugin.syntax_errors(db, file)));
+    let mut errors: Vec<_> = errors.flatten().collect();
+    errors.retain_mut(|error| apply_settings(db, file, error));
+    errors
+}
+
 fn order<'a>(db: &'a dyn Db, diagnostic: &'a Diagnostic) -> impl Ord + 'a {
     let Diagnostic { location, code, message, .. } = diagnostic;
     (location.file.path(db).as_os_str(), location.span, *code, message)
@@ -69,6 +82,7 @@ fn run_plugins(db: &dyn Db, file: File, report: &mut Report) {
     let mut failures: Vec<_> = claimants(db, file)
         .filter_map(|plugin| contain(|| plugin.check(db, file, report)).err())
         .collect();
+    failures.extend_from_slice(&claims(db, file).failures);
     failures.extend_from_slice(report.jobs.failures());
     report.diagnostics.extend(failures.iter().map(|cause| {
         let message = format!("Tacit failed while checking this file: {cause}\nPlease report it.");

@@ -1,11 +1,13 @@
 //! What the subcommands of plugins share with the command line.
 
-use std::io::{self, Write};
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
 use anyhow::{Context, bail};
 
-use crate::{Db, Diagnostic, File, TextEdit};
+pub use crate::saving::{replace, stream_new, write_edit, write_new};
+use crate::{Db, Diagnostic, File, Listed, Stamp, wording};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -34,50 +36,19 @@ pub fn named_file(db: &dyn Db, path: &Path) -> anyhow::Result<File> {
     }
 }
 
-/// Edits a file on disk. It is replaced in one step, so a failure leaves it whole.
-pub fn write_edit(db: &dyn Db, file: File, mut edit: TextEdit) -> anyhow::Result<()> {
-    let (path, old) = (file.path(db), file.text(db));
-    let write = || {
-        let bytes = std::fs::read(path)?;
-        // What comes before the text is its byte-order mark, if it has one.
-        let Some(mark) = bytes.strip_suffix(old.as_bytes()) else {
-            bail!("it is not saved as UTF-8, or it has just changed");
-        };
-        let permissions = std::fs::metadata(path)?.permissions();
-        if permissions.readonly() {
-            bail!("it is read-only");
-        }
-        edit.use_line_breaks_of(db, file);
-        let mut new = tempfile::NamedTempFile::new_in(file.folder(db))?;
-        new.write_all(mark)?;
-        new.write_all(TextEdit::apply_all(&[edit], old).as_bytes())?;
-        new.as_file().set_permissions(permissions)?;
-        new.as_file().sync_all()?;
-        new.persist(path)?;
-        Ok(())
+/// The data files that a user named. Wildcards work also where no shell has expanded them.
+pub fn named_data(path: &Path) -> anyhow::Result<Vec<Stamp>> {
+    let cause = match Listed::of(Path::new(""), path).files {
+        files if !files.is_empty() => return Ok(files),
+        _ if path.exists() => "it is not a regular file; name files, or `-` for a pipe",
+        _ => "there is no such file",
     };
-    write().with_context(|| format!("cannot write `{}`", path.display()))
+    bail!("cannot read `{}`: {cause}", path.display())
 }
 
-/// Writes a file that must not exist yet.
-pub fn write_new(path: &Path, text: &str) -> anyhow::Result<()> {
-    stream_new(path, |file| file.write_all(text.as_bytes()))
-}
-
-/// Writes a file that must not exist yet. It appears whole or not at all.
-pub fn stream_new(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-) -> anyhow::Result<()> {
-    let create = || {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-        // Opened by hand, since a temporary file is otherwise for its owner's eyes only.
-        let mut new = tempfile::Builder::new()
-            .make_in(folder.unwrap_or(Path::new(".")), |path| std::fs::File::create_new(path))?;
-        write(&mut new)?;
-        new.persist_noclobber(path).map(drop).map_err(|failure| failure.error)
-    };
-    create().with_context(|| format!("cannot create `{}`", path.display()))
+/// Tells the user something beside the result. If nobody listens, the command still does its job.
+pub fn note(text: impl Display) {
+    writeln!(io::stderr(), "{}", wording::inert(&text.to_string())).ok();
 }
 
 /// Writes to standard output. A reader that has left, as `head` does, is no error.
@@ -85,8 +56,32 @@ pub fn stream(
     mut stdout: impl Write,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> anyhow::Result<()> {
-    match write(&mut stdout).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        result => result.context("cannot write the output"),
+    let result = match io::stdout().is_terminal() {
+        true => write(&mut Inert(&mut stdout)),
+        false => write(&mut stdout),
+    };
+    result.and_then(|()| stdout.flush()).or_else(stopped)
+}
+
+/// What a command ends with when it can write no more.
+pub fn stopped(error: io::Error) -> anyhow::Result<()> {
+    if error.kind() == io::ErrorKind::BrokenPipe {
+        Ok(())
+    } else {
+        Err(error).context("cannot write the output")
+    }
+}
+
+/// A file or a pipe gets every name as it is, but no name may steer a terminal.
+struct Inert<W>(W);
+
+impl<W: Write> Write for Inert<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write_all(wording::inert(&String::from_utf8_lossy(bytes)).as_bytes())?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
     }
 }

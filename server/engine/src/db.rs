@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use crate::file::{self, Contents};
 use crate::jobs::Results;
-use crate::{File, Listed, Listing, Plugin, canonical_path};
+use crate::{File, Listed, Listing, Plugin, file_path};
 
 #[salsa::db]
 pub trait Db: salsa::Database {
@@ -81,7 +81,7 @@ impl Db for Database {
         if let Some(file) = known(path) {
             return file;
         }
-        let canonical = canonical_path(path);
+        let canonical = file_path(path);
         let file = known(&canonical).unwrap_or_else(|| {
             let contents = Contents::Saved(file::read(&canonical));
             let Files { by_path, all, .. } = &mut *self.files.lock();

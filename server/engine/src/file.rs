@@ -34,7 +34,7 @@ pub enum Contents {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Saved {
-    text: Arc<str>,
+    pub(crate) text: Arc<str>,
     has_invalid_bytes: bool,
 }
 
@@ -172,4 +172,17 @@ pub fn canonical_path(path: &Path) -> PathBuf {
         }
     }
     canonical
+}
+
+/// The same, but a link to a file with another extension keeps its own name, which tells its language.
+pub fn file_path(path: &Path) -> PathBuf {
+    let canonical = canonical_path(path);
+    match (path.parent(), path.file_name(), path.extension()) {
+        (Some(folder), Some(name), Some(own))
+            if canonical.extension() != Some(own) && !canonical.is_dir() =>
+        {
+            canonical_path(&folder.join(".")).join(name)
+        }
+        _ => canonical,
+    }
 }

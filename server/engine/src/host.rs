@@ -11,6 +11,7 @@ use crate::db::Database;
 use crate::file::{self, Contents};
 use crate::ide::{Support, supported};
 use crate::jobs::{Finished, Jobs};
+use crate::plugin::Claims;
 use crate::syntax::Grammar;
 use crate::{Buffer, Db, Diagnostic, File, Listed, Listing, Plugin, Source, check, project};
 
@@ -37,7 +38,7 @@ impl Host {
 
     /// The grammar by which a document store should keep a tree of this text.
     pub fn grammar_for(&self, source: Source<'_>) -> Option<&'static Grammar> {
-        let mut regions = self.db.plugins().iter().flat_map(|plugin| plugin.claim(source));
+        let mut regions = Claims::on(source, self.db.plugins()).regions.into_iter().map(|it| it.1);
         regions.find(|region| region.span.range() == (0..source.text.len()))?.language.grammar
     }
 

@@ -22,22 +22,24 @@ pub mod picture;
 mod plugin;
 mod progress_bar;
 mod project;
+mod saving;
 mod settings;
 mod shared;
 mod span;
 pub mod syntax;
 #[cfg(feature = "testing")]
 pub mod testing;
+mod walk;
 pub mod wording;
 
 pub use action::{Action, ActionKind, Change, Lens, Suggestion, Suggestions, TextEdit};
 pub use assist::{actions, dear_fixes, fixes_at, lenses, suggestions};
-pub use check::{Findings, findings, is_checked};
+pub use check::{Findings, findings, first_findings, is_checked};
 pub use db::Db;
 pub use diagnostic::{Code, Data, Diagnostic, Related, Severity};
-pub use file::{Buffer, File, ReadError, canonical_path};
+pub use file::{Buffer, File, ReadError, canonical_path, file_path};
 pub use host::Host;
-pub use lines::{LineColumn, LineIndex, Unit, line_index};
+pub use lines::{LineColumn, LineIndex, Unit, line_index, without_lone_returns};
 pub use listing::{Listed, Listing, Stamp};
 pub use plugin::{Language, Plugin, Region, Report, Source};
 pub use progress_bar::ProgressBar;

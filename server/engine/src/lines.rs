@@ -100,6 +100,11 @@ impl LineIndex {
     }
 }
 
+/// For a reader that takes no lone `\r` for the end of a line. No offset moves.
+pub fn without_lone_returns(text: &str) -> String {
+    Vec::from_iter(text.split("\r\n").map(|line| line.replace('\r', "\n"))).join("\r\n")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use globset::GlobBuilder;
-use ignore::WalkBuilder;
+use ignore::{DirEntry, WalkBuilder};
+use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 
 use crate::canonical_path;
@@ -42,9 +43,9 @@ pub struct Stamp {
 impl Listed {
     /// `*`, `?`, `[…]` and `{…}` match within a name, and `**` any folders. Hidden files must be
     /// named with their dot. A pattern that is the name of a file means that file.
-    pub fn of(folder: &Path, pattern: &str) -> Self {
+    pub fn of(folder: &Path, pattern: impl AsRef<Path>) -> Self {
         let is_wild = |part: &Path| part.to_string_lossy().contains(['*', '?', '[', '{']);
-        let written = Path::new(pattern);
+        let written = pattern.as_ref();
         let fixed = written.ancestors().find(|it| !is_wild(it) || folder.join(it).exists());
         let fixed = fixed.unwrap_or(Path::new(""));
         let wild = written.strip_prefix(fixed).unwrap_or(written);
@@ -69,17 +70,24 @@ impl Listed {
         let text = wild.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
         let Ok(glob) = GlobBuilder::new(&text).literal_separator(true).build() else { return };
         let (glob, depth) = (glob.compile_matcher(), wild.components().count());
+        // Links that fan out and meet again would multiply the ways to a folder.
+        let (entered, is_deep) = (Mutex::new(FxHashSet::default()), text.contains("**"));
+        let is_new = move |entry: &DirEntry| {
+            let is_link = is_deep && entry.path_is_symlink() && entry.path().is_dir();
+            !is_link || entered.lock().insert(canonical_path(entry.path()))
+        };
         let walk = WalkBuilder::new(root)
+            .filter_entry(is_new)
             .standard_filters(false)
             .hidden(!text.starts_with('.') && !text.contains("/."))
             .follow_links(true)
-            .max_depth((!text.contains("**")).then_some(depth))
+            .max_depth((!is_deep).then_some(depth))
             .sort_by_file_name(Ord::cmp)
             .build();
         for entry in walk.flatten() {
             let below = entry.path().strip_prefix(root).unwrap_or(entry.path());
             if entry.file_type().is_some_and(|kind| kind.is_dir()) {
-                if entry.depth() < depth || text.contains("**") {
+                if entry.depth() < depth || is_deep {
                     self.folders.push(canonical_path(entry.path()));
                 }
             } else if glob.is_match(below) {
@@ -115,7 +123,7 @@ mod tests {
         }
         #[cfg(unix)]
         std::os::unix::fs::symlink("..", folder.path().join("logs/old/loop")).unwrap();
-        let names = |pattern| {
+        let names = |pattern: &str| {
             Vec::from_iter(
                 Listed::of(folder.path(), pattern).files.into_iter().map(|it| it.spelling),
             )

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
 /// A name as a user would write it: in quotes unless it is a plain word.
 pub fn spell(name: &str) -> Cow<'_, str> {
     // Narrower than the grammars, whose tables of letters may be older than Rust's.
@@ -22,6 +24,12 @@ pub fn unquote(written: &str) -> Cow<'_, str> {
         return inner.into();
     }
     inner.split("\\\\").map(|part| part.replace("\\\"", "\"")).collect::<Vec<_>>().join("\\").into()
+}
+
+/// The one spelling of a name with accents. macOS, for one, often writes them apart from their letters.
+pub fn composed<'a>(name: impl Into<Cow<'a, str>>) -> Cow<'a, str> {
+    let name = name.into();
+    if name.is_ascii() || is_nfc(&name) { name } else { name.nfc().collect() }
 }
 
 /// The candidate that `name` is most likely a misspelling of.

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::check::contain;
 use crate::command::Outcome;
 use crate::ide::Editing;
 use crate::jobs::Jobs;
@@ -38,6 +39,11 @@ pub trait Plugin: Sync {
     }
 
     fn check(&self, db: &dyn Db, file: File, report: &mut Report);
+
+    /// Those of [`Plugin::check`], if they can be had much sooner. Asked only of very long texts.
+    fn syntax_errors(&self, _db: &dyn Db, _file: File) -> Vec<Diagnostic> {
+        Vec::new()
+    }
 
     /// The fixes at a place that are too dear for its diagnostics to carry. A menu waits for them.
     fn dear_fixes(&self, _db: &dyn Db, _file: File, _span: Span, _jobs: &mut Jobs) -> Vec<Action> {
@@ -141,12 +147,34 @@ pub struct Report {
     pub jobs: Jobs,
 }
 
-/// The regions of a file, each with the index of the plugin that claims it.
+#[derive(Default, PartialEq)]
+pub(crate) struct Claims {
+    /// Each with the index of its plugin.
+    pub(crate) regions: Vec<(usize, Region)>,
+    /// The messages of the plugins that panicked.
+    pub(crate) failures: Vec<String>,
+}
+
+impl Claims {
+    pub(crate) fn on(source: Source<'_>, plugins: &[&dyn Plugin]) -> Self {
+        let mut claims = Self::default();
+        for (index, plugin) in plugins.iter().enumerate() {
+            match contain(|| plugin.claim(source)) {
+                Ok(regions) => claims.regions.extend(regions.into_iter().map(|it| (index, it))),
+                Err(cause) => claims.failures.push(cause),
+            }
+        }
+        claims
+    }
+}
+
 #[salsa::tracked]
-pub(crate) fn regions(db: &dyn Db, file: File) -> Vec<(usize, Region)> {
-    let source = Source::of(db, file);
-    let claims = db.plugins().iter().map(|plugin| plugin.claim(source)).enumerate();
-    claims.flat_map(|(index, claim)| claim.into_iter().map(move |region| (index, region))).collect()
+pub(crate) fn claims(db: &dyn Db, file: File) -> Claims {
+    Claims::on(Source::of(db, file), db.plugins())
+}
+
+pub(crate) fn regions(db: &dyn Db, file: File) -> &[(usize, Region)] {
+    &claims(db, file).regions
 }
 
 pub(crate) fn claimants(db: &dyn Db, file: File) -> impl Iterator<Item = &'static dyn Plugin> {

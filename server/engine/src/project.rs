@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use ignore::WalkBuilder;
 use rustc_hash::FxHashMap;
 
 use crate::check::contain;
 use crate::plugin::{claimants, languages};
 use crate::settings::{is_excluded, is_settings_file};
+use crate::walk::files_below;
 use crate::{Db, File, Language, Plugin};
 
 /// How many folders are searched for a file's owners, counting its own, outside any workspace.
@@ -45,9 +45,7 @@ pub fn files_under(plugins: &[&dyn Plugin], folder: &Path) -> Vec<PathBuf> {
     let is_known = |path: &PathBuf| {
         is_settings_file(path) || languages().any(|language| language.has_extension_of(path))
     };
-    let walk = WalkBuilder::new(folder).require_git(false).sort_by_file_name(Ord::cmp).build();
-    let paths = walk.flatten().map(ignore::DirEntry::into_path);
-    paths.filter(|path| is_known(path) && path.is_file()).collect()
+    files_below(folder).into_iter().filter(|path| is_known(path) && path.is_file()).collect()
 }
 
 /// The files of the project in some languages, as far as they have been discovered.

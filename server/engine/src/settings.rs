@@ -171,7 +171,8 @@ fn parsed_settings(db: &dyn Db, file: File) -> Settings {
     if let Some(error) = file.read_error(db) {
         settings.problems.push((Span::default(), format!("cannot read this file: {error}")));
     }
-    let written: Written = match toml::from_str(file.text(db)) {
+    let text = crate::without_lone_returns(file.text(db));
+    let written: Written = match toml::from_str(&text) {
         Ok(written) => written,
         Err(error) => {
             let span = error.span().unwrap_or_default().into();
@@ -187,7 +188,7 @@ fn parsed_settings(db: &dyn Db, file: File) -> Settings {
     settings.budgets = settings.known_entries("budget", written.budgets, &budgets);
 
     let options: Vec<_> = db.plugins().iter().flat_map(|plugin| plugin.options()).collect();
-    settings.read_options(toml::from_str(file.text(db)).unwrap_or_default(), &options);
+    settings.read_options(toml::from_str(&text).unwrap_or_default(), &options);
 
     let mut excluded = GitignoreBuilder::new(file.folder(db));
     for pattern in written.exclude {

@@ -29,3 +29,8 @@ pub fn count(number: usize, noun: &str) -> String {
 pub fn name(name: &str) -> String {
     format!("`{}`", crate::names::spell(name))
 }
+
+/// For a terminal, which a name must not steer.
+pub fn inert(text: &str) -> String {
+    text.replace(|it: char| it.is_control() && !"\n\t".contains(it), "\u{fffd}")
+}

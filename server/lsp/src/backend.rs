@@ -19,6 +19,7 @@ use crate::capabilities::{ClientFeatures, INSERT, RUN_LENS};
 use crate::documents::path_of;
 use crate::features::{self, Subject, picture};
 use crate::framing::Output;
+use crate::lifetime;
 use crate::outbox::Outbox;
 use crate::requests::{Reply, Request, Timing};
 use crate::session::{self, Event};
@@ -113,6 +114,7 @@ impl LanguageServer for Backend {
         let events = session::start(self.plugins, features, outbox);
         self.events.set(events.map_err(|_| Error::internal_error())?).ok();
 
+        params.process_id.into_iter().for_each(lifetime::follow_editor);
         self.registrations.set(features::registrations(self.plugins, &params.capabilities)).ok();
 
         #[expect(deprecated, reason = "clients without workspace folders send only this")]

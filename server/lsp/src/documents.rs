@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ropey::Rope;
-use tacit_engine::{Buffer, File, Host, Source, Unit, canonical_path};
+use tacit_engine::{Buffer, File, Host, Source, Unit, file_path};
 use tower_lsp_server::ls_types::{Position, TextDocumentContentChangeEvent, TextDocumentItem, Uri};
 use tree_sitter::{InputEdit, Point, Tree};
 
@@ -101,7 +101,7 @@ impl Document {
 /// The path of a `file:` URI.
 pub(crate) fn path_of(uri: &Uri) -> Option<PathBuf> {
     let is_file = uri.scheme().as_str().eq_ignore_ascii_case("file");
-    uri.to_file_path().filter(|_| is_file).map(|path| canonical_path(&path))
+    uri.to_file_path().filter(|_| is_file).map(|path| file_path(&path))
 }
 
 /// A buffer that is not a file counts as one in `folder`, so that paths in it have a meaning.

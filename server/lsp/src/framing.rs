@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
 
+use tacit_engine::command;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
 use tokio::sync::Notify;
 
@@ -58,7 +59,8 @@ pub(crate) async fn forward_input(
 ) -> io::Result<()> {
     let mut input = BufReader::with_capacity(PIPE_BYTES, input);
     while let Some(body) = next_body(&mut input).await? {
-        let report = |error: &_| eprintln!("tacit: ignored a malformed message: {error}");
+        let report =
+            |error: &_| command::note(format!("tacit: ignored a malformed message: {error}"));
         let Ok(message) = repaired(&body).inspect_err(report) else { continue };
         let (body, answered) = (message.to_string(), has_spoken.notified());
         library.write_all((header(body.as_bytes()) + &body).as_bytes()).await?;

@@ -9,6 +9,7 @@ mod capabilities;
 mod documents;
 mod features;
 mod framing;
+mod lifetime;
 mod outbox;
 mod publish;
 mod repair;
@@ -45,7 +46,14 @@ pub fn serve(plugins: &'static [&'static dyn Plugin]) -> std::io::Result<ExitCod
         let [(incoming, to_server), (outgoing, from_server)] =
             [(); 2].map(|()| tokio::io::duplex(framing::PIPE_BYTES));
         let has_spoken = Arc::<tokio::sync::Notify>::default();
-        tokio::spawn(framing::forward_input(tokio::io::stdin(), to_server, has_spoken.clone()));
+        let input = framing::forward_input(tokio::io::stdin(), to_server, has_spoken.clone());
+        let was_shut_down = was_shut_down.clone();
+        tokio::spawn(async move {
+            input.await.ok();
+            tokio::time::sleep(lifetime::GRACE).await;
+            std::process::exit((!was_shut_down.load(Ordering::Relaxed)).into());
+        });
+
         let server =
             Server::new(incoming, from_server, socket).concurrency_level(MAX_CONCURRENT_MESSAGES);
         tokio::join!(server.serve(service), output.forward(outgoing, has_spoken));

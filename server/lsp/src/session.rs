@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashSet;
 use tacit_engine::jobs::{Finished, Jobs, Workers};
-use tacit_engine::{File, Host, Listing, Plugin, files_under, findings};
+use tacit_engine::{File, Host, Listing, Plugin, files_under, findings, first_findings};
 use tower_lsp_server::ls_types::{DidChangeTextDocumentParams, TextDocumentItem, Uri};
 
 use crate::capabilities::ClientFeatures;
@@ -16,7 +16,7 @@ use crate::documents::{Document, document_path};
 use crate::outbox::Outbox;
 use crate::publish::Publisher;
 use crate::requests::{self, Request};
-use crate::to_proto::Converter;
+use crate::to_proto::{Converter, Uris};
 use crate::watcher::Watcher;
 
 const STACK_BYTES: usize = 16 << 20;
@@ -232,6 +232,9 @@ impl Session {
     /// Publishes first, then answers requests, then starts the jobs that either still waits for.
     fn refresh(&mut self) {
         self.hand_in_inputs();
+        if self.publish_first_findings() && self.waiting.is_empty() && self.inbox.holds_an_edit() {
+            return;
+        }
         let files: Vec<_> = self.documents.iter().map(|document| document.file).collect();
         let found = findings(self.host.db(), &files);
         let mut jobs = found.jobs;
@@ -251,6 +254,22 @@ impl Session {
         self.workers.want(&jobs);
         self.outbox.show_progress(self.workers.oldest());
         self.wanted_jobs = jobs;
+    }
+
+    /// Returns whether there were any.
+    fn publish_first_findings(&mut self) -> bool {
+        let converter = Converter::new(self.host.db(), &self.documents, self.features);
+        let edited = self.documents.iter().filter(|it| self.changed_files.contains(&it.file));
+        let found = edited
+            .filter(|it| !it.is_pulled)
+            .map(|it| (it, first_findings(self.host.db(), it.file)));
+        let mut has_published = false;
+        for (document, found) in found.filter(|(_, found)| !found.is_empty()) {
+            let converted = found.iter().map(|it| converter.diagnostic(it, &mut Uris::default()));
+            self.outbox.publish(&document.uri, Some(document.version), converted.collect());
+            has_published = true;
+        }
+        has_published
     }
 
     /// With all edits so far.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use notify::{RecommendedWatcher, RecursiveMode, Watcher as _};
 use rustc_hash::FxHashSet;
-use tacit_engine::{Host, Listing};
+use tacit_engine::{Host, Listing, command};
 
 pub(crate) struct Watcher {
     watcher: Option<RecommendedWatcher>,
@@ -24,7 +24,8 @@ impl Watcher {
                 report_event(event.paths);
             }
         });
-        let watcher = watcher.inspect_err(|error| eprintln!("tacit: cannot watch files: {error}"));
+        let watcher = watcher
+            .inspect_err(|error| command::note(format!("tacit: cannot watch files: {error}")));
         let (folders, followed_files, followed_listings) = Default::default();
         Self { watcher: watcher.ok(), report, folders, followed_files, followed_listings }
     }
@@ -83,7 +84,7 @@ impl Watcher {
             && self.folders.insert(existing.to_owned())
         {
             if let Err(error) = watcher.watch(existing, RecursiveMode::NonRecursive) {
-                eprintln!("tacit: cannot watch `{}`: {error}", existing.display());
+                command::note(format!("tacit: cannot watch `{}`: {error}", existing.display()));
             }
         }
     }

@@ -1,5 +1,6 @@
 //! CSV and its kin. A row with no quote is cut where it lies.
 
+use unicode_normalization::UnicodeNormalization;
 use wide::u8x16;
 
 use crate::quoted::{BYTE_ORDER_MARK, Quoted};
@@ -117,7 +118,7 @@ impl Header {
 }
 
 pub(crate) fn same_name(a: &str, b: &str) -> bool {
-    a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
+    a.nfd().flat_map(char::to_lowercase).eq(b.nfd().flat_map(char::to_lowercase))
 }
 
 /// Visits each row that has something in it.

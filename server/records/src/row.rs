@@ -30,9 +30,14 @@ impl<'a> Row<'a> {
         self.starts[self.starts.len() - 1] - self.starts[0]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_blank(&self) -> bool {
-        self.cell(0).is_empty() && self.cells().all(<[u8]>::is_empty)
+        self.cell(0).is_empty() && self.has_only_empty_cells()
+    }
+
+    #[cold]
+    fn has_only_empty_cells(&self) -> bool {
+        self.cells().all(<[u8]>::is_empty)
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 
 use tacit_engine::{Db, Diagnostic, File, Host, Severity, codes, files_under, wording};
 
@@ -37,21 +37,19 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let files = files(host.db(), &arguments.paths)?;
     let diagnostics = host.check(&files);
     let (db, paths) = (host.db(), output::Paths::new(&arguments.paths));
-    output::print(
-        anstream::stdout(),
-        &match arguments.format {
-            Format::Json => reports::json(db, &diagnostics, &paths),
-            Format::Sarif => reports::sarif(db, &diagnostics, &paths),
-            Format::Github => reports::github(db, &diagnostics, &paths),
-            Format::Text => {
-                let checked =
-                    files.iter().filter(|&&file| tacit_engine::is_checked(db, file)).count();
-                output::text(db, &diagnostics, &paths)
-                    + &explain::pointer(&diagnostics)
-                    + &summary(checked, &diagnostics)
-            }
-        },
-    )?;
+    match arguments.format {
+        Format::Json => output::print(&reports::json(db, &diagnostics, &paths)),
+        Format::Sarif => output::print(&reports::sarif(db, &diagnostics, &paths)),
+        Format::Github => {
+            output::print(&wording::inert(&reports::github(db, &diagnostics, &paths)))
+        }
+        Format::Text => {
+            let checked = files.iter().filter(|&&file| tacit_engine::is_checked(db, file)).count();
+            let (text, pointer) =
+                (output::text(db, &diagnostics, &paths), explain::pointer(&diagnostics));
+            output::print_in_colour(&(text + &pointer + &summary(checked, &diagnostics)))
+        }
+    }?;
 
     let least_fault = if arguments.strict { Severity::Warning } else { Severity::Error };
     Ok(if diagnostics.iter().any(|found| found.code == codes::UNREADABLE_FILE.name) {
@@ -66,7 +64,14 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
 pub(crate) fn files(db: &dyn Db, paths: &[PathBuf]) -> anyhow::Result<Vec<File>> {
     let mut files = Vec::new();
     for path in paths {
-        if path.metadata().with_context(|| format!("cannot read `{}`", path.display()))?.is_dir() {
+        let unreadable = || format!("cannot read `{}`", path.display());
+        let metadata = path.metadata().with_context(unreadable)?;
+        ensure!(
+            metadata.is_dir() || metadata.is_file(),
+            "{}: it is not a regular file",
+            unreadable()
+        );
+        if metadata.is_dir() {
             files.extend(files_under(PLUGINS, path).iter().map(|path| db.file(path)));
         } else {
             files.push(db.file(path));

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::ensure;
-use tacit_engine::command::{named_file, write_edit};
+use tacit_engine::command::{self, named_file, write_edit};
 use tacit_engine::{Host, codes, ide};
 
 use crate::{FAILED, FOUND_FAULTS, PLUGINS, check, output};
@@ -39,27 +39,27 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
             None => broken.push(file),
             Some(None) => {}
             Some(Some(_)) if arguments.check => {
-                report += &format!("Not formatted: {}\n", paths.of(db, file))
+                report += &format!("Not formatted: {}\n", paths.shown(db, file))
             }
             Some(Some(edit)) => match write_edit(db, file, edit) {
-                Ok(()) => report += &format!("Formatted {}\n", paths.of(db, file)),
+                Ok(()) => report += &format!("Formatted {}\n", paths.shown(db, file)),
                 Err(error) => {
-                    eprintln!("error: {error:#}");
+                    command::note(format!("error: {error:#}"));
                     has_failed = true;
                 }
             },
         }
     }
-    output::print(std::io::stdout(), &report)?;
+    output::print(&report)?;
 
     let mut errors = host.check(&broken);
     errors.retain(|it| it.code == codes::SYNTAX.name && broken.contains(&it.location.file));
-    anstream::eprint!("{}", output::text(host.db(), &errors, &paths));
+    output::note_errors(host.db(), &errors, &paths);
     for &file in &broken {
-        eprintln!(
+        command::note(format!(
             "error: `{}` has a syntax error, so it is left as it is",
-            paths.of(host.db(), file)
-        );
+            paths.shown(host.db(), file)
+        ));
     }
     Ok(match arguments.check && !report.is_empty() {
         _ if has_failed || !broken.is_empty() => FAILED.into(),

@@ -10,7 +10,7 @@ mod reports;
 use std::process::ExitCode;
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
-use tacit_engine::command::Outcome;
+use tacit_engine::command::{Outcome, note};
 use tacit_engine::{Host, Plugin};
 
 #[global_allocator]
@@ -54,7 +54,7 @@ fn command() -> clap::Command {
 
 fn main() -> ExitCode {
     run(&command().get_matches()).unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
+        note(format!("error: {error:#}"));
         ExitCode::from(FAILED)
     })
 }
@@ -65,14 +65,10 @@ fn run(matches: &ArgMatches) -> anyhow::Result<ExitCode> {
     {
         let mut host = Host::new(PLUGINS);
         return match plugin.run(&mut host, name, arguments)? {
-            Outcome::Done(text) => {
-                output::print(std::io::stdout(), &text).map(|()| ExitCode::SUCCESS)
-            }
-            Outcome::Faults(text) => {
-                output::print(std::io::stdout(), &text).map(|()| ExitCode::from(FOUND_FAULTS))
-            }
+            Outcome::Done(text) => output::print(&text).map(|()| ExitCode::SUCCESS),
+            Outcome::Faults(text) => output::print(&text).map(|()| ExitCode::from(FOUND_FAULTS)),
             Outcome::Broken(errors) => {
-                anstream::eprint!("{}", output::text(host.db(), &errors, &output::Paths::new(&[])));
+                output::note_errors(host.db(), &errors, &output::Paths::new(&[]));
                 Ok(ExitCode::from(FAILED))
             }
         };
@@ -81,14 +77,12 @@ fn run(matches: &ArgMatches) -> anyhow::Result<ExitCode> {
         Command::Check(arguments) => check::run(&arguments),
         Command::Fmt(arguments) => format::run(&arguments),
         Command::Explain { code } => {
-            output::print(std::io::stdout(), &explain::text(code.as_deref())?)
-                .map(|()| ExitCode::SUCCESS)
+            output::print(&explain::text(code.as_deref())?).map(|()| ExitCode::SUCCESS)
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut command(), "tacit", &mut script);
-            output::print(std::io::stdout(), &String::from_utf8(script)?)
-                .map(|()| ExitCode::SUCCESS)
+            output::print(&String::from_utf8(script)?).map(|()| ExitCode::SUCCESS)
         }
         Command::Render(arguments) => render::run(&arguments),
         Command::Lsp { stdio: _ } => Ok(tacit_lsp::serve(PLUGINS)?),

@@ -1,13 +1,12 @@
 //! `tacit render`.
 
 use std::fmt::Write as _;
-use std::io::Write as _;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, bail};
-use tacit_engine::command::named_file;
+use tacit_engine::command::{self, named_file};
 use tacit_engine::picture::{self, Picture};
 use tacit_engine::{
     Db, Diagnostic, File, Host, Listing, Severity, Span, canonical_path, codes, findings,
@@ -64,7 +63,7 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
         if list.is_empty() {
             return nothing_to_draw(&mut host, file, &arguments.file);
         }
-        return output::print(std::io::stdout(), &list).map(|()| ExitCode::SUCCESS);
+        return output::print(&list).map(|()| ExitCode::SUCCESS);
     }
 
     let place = arguments.line.map(|line| line_span(host.db(), file, line.get())).transpose()?;
@@ -88,7 +87,7 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     match arguments.output.as_deref().filter(|path| *path != "-") {
         Some(path) => replace(&host, path, &text)
             .with_context(|| format!("cannot write `{}`", path.display()))?,
-        None => output::print(std::io::stdout(), &text)?,
+        None => output::print(&text)?,
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -135,32 +134,17 @@ fn nothing_to_draw(host: &mut Host, file: File, path: &Path) -> anyhow::Result<E
 }
 
 fn fail(db: &dyn Db, errors: &[Diagnostic], path: &Path, problem: &str) -> ExitCode {
-    anstream::eprint!("{}", output::text(db, errors, &output::Paths::new(&[])));
-    eprintln!("error: `{}` {problem}", path.display());
+    output::note_errors(db, errors, &output::Paths::new(&[]));
+    command::note(format!("error: `{}` {problem}", path.display()));
     ExitCode::from(FAILED)
 }
 
-/// The file appears whole or not at all.
 fn replace(host: &Host, path: &Path, text: &str) -> anyhow::Result<()> {
     let (db, path) = (host.db(), canonical_path(path));
-    let was_read = |file: &File| file.path(db) == path && !file.text(db).is_empty();
+    let was_read = |file: &File| canonical_path(file.path(db)) == path && !file.text(db).is_empty();
     let is_data = |listing: &Listing| listing.now(db).files.iter().any(|it| it.path == path);
     if host.files_from(0).iter().any(was_read) || host.listings_from(0).iter().any(is_data) {
         bail!("the picture is made from that file");
     }
-    let old = path.metadata().ok();
-    match &old {
-        Some(old) if !old.is_file() => bail!("it is not a regular file"),
-        Some(old) if old.permissions().readonly() => bail!("it is read-only"),
-        _ => {}
-    }
-    // Opened by hand, since a temporary file is otherwise for its owner's eyes only.
-    let mut new = tempfile::Builder::new()
-        .make_in(path.parent().unwrap_or(&path), |path| std::fs::File::create_new(path))?;
-    new.write_all(text.as_bytes())?;
-    if let Some(old) = old {
-        new.as_file().set_permissions(old.permissions())?;
-    }
-    new.as_file().sync_all()?;
-    Ok(new.persist(path).map(drop)?)
+    command::replace(&path, text.as_bytes())
 }

@@ -224,7 +224,10 @@ fn what_cannot_be_read_names_its_file_line_and_cause() {
         );
     }
     let unmatched = run(&project("", "", ""), "monitor spec.tfsm *.csv");
-    assert!(unmatched.code == 2 && unmatched.stderr.contains("no log matches `*.csv`"));
+    assert!(
+        unmatched.code == 2
+            && unmatched.stderr.contains("cannot read `*.csv`: there is no such file")
+    );
 }
 
 /// Enough sessions for silent ones to be swept, and a twin that counts each session by itself.

@@ -66,7 +66,7 @@ pub trait Editing: Sync {
 
     /// The name that the text of a mention stands for.
     fn name_of<'a>(&self, _kind: &NameKind, written: &'a str) -> Cow<'a, str> {
-        names::unquote(written)
+        names::composed(names::unquote(written))
     }
 
     /// A name as it must be written in the place of another.

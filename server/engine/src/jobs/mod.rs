@@ -53,10 +53,6 @@ impl Fingerprint {
         value.hash(&mut hasher);
         Self(hasher.digest128())
     }
-
-    pub fn of_text(text: &str) -> Self {
-        Self(xxhash_rust::xxh3::xxh3_128(text.as_bytes()))
-    }
 }
 
 type Output = Arc<dyn Any + Send + Sync>;

@@ -13,7 +13,7 @@ use tree_sitter_language::LanguageFn;
 
 pub use recovery::{Fragment, ItemList, Piece};
 pub use reuse::Reuse;
-pub use scan::{code_characters, comment_start};
+pub use scan::{code_characters, comment_start, find_in_code};
 pub use tokens::{Token, TokenKind, is_in_word, tokens};
 
 use crate::{Db, Diagnostic, File, Span, codes};
@@ -89,11 +89,17 @@ impl Grammar {
 
 /// A node's named children, without comments.
 pub fn named_children(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
-    children(node).filter(|child| child.is_named() && !child.is_extra())
+    children_after(node, 0).filter(|child| child.is_named() && !child.is_extra())
 }
 
-fn children(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+/// Skips those that end before an offset, without a look at each.
+fn children_after(node: Node<'_>, offset: usize) -> impl Iterator<Item = Node<'_>> {
     let mut cursor = node.walk();
-    let first = cursor.goto_first_child().then(|| cursor.node());
+    let is_found = match offset.checked_sub(1).filter(|_| offset > node.start_byte()) {
+        Some(before) => cursor.goto_first_child_for_byte(before).is_some(),
+        None => cursor.goto_first_child(),
+    };
+    let first = is_found.then(|| cursor.node());
+
     std::iter::successors(first, move |_| cursor.goto_next_sibling().then(|| cursor.node()))
 }

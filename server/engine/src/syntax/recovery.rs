@@ -7,7 +7,7 @@
 use tree_sitter::Node;
 
 use super::scan::lines;
-use super::{Grammar, SyntaxError, children, named_children};
+use super::{Grammar, SyntaxError, children_after, named_children};
 use crate::Span;
 
 /// An item longer than this is not parsed again when damage begins on a later line.
@@ -106,7 +106,7 @@ impl ItemList {
         let language = root.language();
         let kinds: Vec<_> =
             self.kinds.iter().map(|kind| language.id_for_node_kind(kind, true)).collect();
-        let mut stack = vec![children(root)];
+        let mut stack = vec![children_after(root, within.start())];
         while let Some(siblings) = stack.last_mut() {
             let next = siblings.next().map(|node| (node, node.byte_range()));
             let Some((node, range)) = next.filter(|(_, range)| range.start < within.end()) else {
@@ -123,7 +123,7 @@ impl ItemList {
                     see(start, None);
                 }
                 if !is_inside || node.has_error() {
-                    stack.push(children(node));
+                    stack.push(children_after(node, within.start()));
                 }
             }
         }

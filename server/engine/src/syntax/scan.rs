@@ -29,11 +29,26 @@ pub fn code_characters<'a>(
     })
 }
 
+/// The first `mark` among the [`code_characters`]. Only lines that hold one are read.
+pub fn find_in_code(text: &str, mark: char, markers: &[&str]) -> Option<usize> {
+    let mut from = 0;
+    loop {
+        let at = from + text[from..].find(mark)?;
+        let start = text[..at].rfind(['\n', '\r']).map_or(0, |before| before + 1);
+        let line = lines(&text[start..]).next()?.1;
+        if let Some((at, _)) = code_characters(line, markers).find(|(_, it)| *it == mark) {
+            return Some(start + at);
+        }
+        from = start + line.len();
+    }
+}
+
 /// Lines with their offsets. The `\n` of a `\r\n` comes as a blank line of its own.
 pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    text.split_inclusive(['\n', '\r']).scan(0, |next, line| {
-        let start = std::mem::replace(next, *next + line.len());
-        Some((start, line))
+    let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes()).map(|at| at + 1);
+    ends.chain([text.len()]).scan(0, |next, end| {
+        let start = std::mem::replace(next, end);
+        (start < end).then(|| (start, &text[start..end]))
     })
 }
 
@@ -47,5 +62,6 @@ mod tests {
         assert_eq!(comment_start(r#""a\\" // b"#, &["#", "//"]), Some(6));
         let code: String = code_characters("a\"}\"b#}\n\"}\n}", &["#"]).map(|(_, c)| c).collect();
         assert_eq!(code, "ab}");
+        assert_eq!(find_in_code("a\"}\"b#}\n\"}\n}", '}', &["#"]), Some(11));
     }
 }

@@ -20,8 +20,8 @@ use tacit_engine::ide::Editing;
 use tacit_engine::jobs::Jobs;
 use tacit_engine::picture::Offer;
 use tacit_engine::{
-    Action, BudgetSetting, Code, Db, File, Host, Language, Lens, Plugin, Region, Report, Source,
-    Span, Suggestions,
+    Action, BudgetSetting, Code, Db, Diagnostic, File, Host, Language, Lens, Plugin, Region,
+    Report, Source, Span, Suggestions,
 };
 
 use crate::syntax::{DOT, TFSM};
@@ -64,6 +64,10 @@ impl Plugin for Timed {
             present::check_spec(db, file, report);
             present::check_logs(db, file, report);
         }
+    }
+
+    fn syntax_errors(&self, db: &dyn Db, file: File) -> Vec<Diagnostic> {
+        syntax::errors_in_machines(db, file).iter().map(|error| error.diagnostic(file, 0)).collect()
     }
 
     fn actions(&self, db: &dyn Db, file: File, span: Span, jobs: &mut Jobs) -> Vec<Action> {

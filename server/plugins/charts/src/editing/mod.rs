@@ -124,7 +124,7 @@ impl Editing for Charts {
 
     /// A label may be broken over lines in one place, and not in another.
     fn name_of<'a>(&self, kind: &NameKind, written: &'a str) -> Cow<'a, str> {
-        let name = names::unquote(written);
+        let name = names::composed(names::unquote(written));
         if *kind != MESSAGE || !name.contains(|it: char| it.is_whitespace() || "\\<".contains(it)) {
             return name;
         }

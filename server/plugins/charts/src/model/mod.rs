@@ -2,7 +2,7 @@
 
 mod tangle;
 
-use tacit_engine::Shared;
+use tacit_engine::{Shared, names};
 
 pub use self::tangle::{Event, Predecessors, Tangle};
 
@@ -35,8 +35,9 @@ pub enum Side {
 
 impl Message {
     pub fn new(from: &str, to: &str, label: &str) -> Self {
-        let label = label.split_whitespace().collect::<Vec<_>>().join(" ").into();
-        Self { from: from.into(), to: to.into(), label, kind: Kind::Whole }
+        let label = label.split_whitespace().collect::<Vec<_>>().join(" ");
+        let [from, to, label] = [from, to, &label].map(|name| names::composed(name).into());
+        Self { from, to, label, kind: Kind::Whole }
     }
 
     pub fn with_kind(self, kind: Kind) -> Self {

@@ -1,7 +1,7 @@
 //! What a chart shows besides its behaviour: names, notes, and blocks as they are written.
 
-use tacit_engine::Span;
 use tacit_engine::picture::sequence::Style;
+use tacit_engine::{Span, names};
 
 use super::canvas::Canvas;
 
@@ -60,7 +60,14 @@ impl Beside {
 }
 
 impl Canvas {
-    pub(super) fn stroke(&mut self, stroke: Stroke, span: Span) {
+    pub(super) fn stroke(&mut self, mut stroke: Stroke, span: Span) {
+        let participants = match &mut stroke {
+            Stroke::Member(name, _) => std::slice::from_mut(name),
+            Stroke::Note(Beside::Over(ends) | Beside::Left(ends) | Beside::Right(ends), _) => ends,
+            _ => &mut [],
+        };
+        participants.iter_mut().for_each(|name| *name = names::composed(&**name).into());
+
         self.sketch.strokes.push((self.messages.len(), stroke, span));
     }
 

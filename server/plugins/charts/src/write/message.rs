@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use tacit_engine::syntax::comment_start;
-use tacit_engine::{Db, File, Span, TextEdit};
+use tacit_engine::{Db, File, Span, TextEdit, names};
 
 use super::layout::{
     above, before_closer, breaking_at, is_first_on_line, last_before, line_end, line_start,
@@ -25,7 +25,12 @@ pub fn insertion(
     let site = gap.sites[0];
     let (file, index, chart) = system.source_of(site);
     let (text, old) = (file.text(db), chart_file(db, file));
-    if chart.roster.transient.iter().any(|name| message.participants().contains(&&**name)) {
+    if chart
+        .roster
+        .transient
+        .iter()
+        .any(|name| message.participants().contains(&&*names::composed(&**name)))
+    {
         return None;
     }
     let writer =
@@ -85,7 +90,9 @@ impl Writer<'_> {
             TextEdit::insert(beside.start(), format!("{statement}{separator}"))
         };
         let declarations = roster.declared.iter().filter_map(|(declared, end)| {
-            let missing = [from, to].into_iter().filter(|name| !declared.contains(name));
+            let missing = [from, to]
+                .into_iter()
+                .filter(|name| declared.iter().all(|it| names::composed(&**it) != ***name));
             let names: String =
                 missing.map(|name| format!(", {}", self.notation.spell(name))).collect();
             (!names.is_empty()).then(|| TextEdit::insert(*end, names))

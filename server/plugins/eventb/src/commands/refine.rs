@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::anyhow;
-use tacit_engine::command::{Outcome, write_new};
+use tacit_engine::command::{self, Outcome, write_new};
 use tacit_engine::{Host, canonical_path, wording};
 
 use super::{settle_with, sound_scenarios};
@@ -59,7 +59,7 @@ pub(super) fn run(host: &mut Host, arguments: &Arguments) -> anyhow::Result<Outc
         None => refinement.text,
     };
     for note in &refinement.notes {
-        eprintln!("note: {note}");
+        command::note(format!("note: {note}"));
     }
     Ok(if refinement.is_whole { Outcome::Done(text) } else { Outcome::Faults(text) })
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use anyhow::{anyhow, ensure};
-use tacit_engine::command::{Format, Outcome, write_new};
+use tacit_engine::command::{self, Format, Outcome, write_new};
 use tacit_engine::wording::count;
 use tacit_records::Source;
 
@@ -61,15 +61,17 @@ fn follow(arguments: &Arguments, criteria: Criteria, plan: &Plan) -> anyhow::Res
                     let text =
                         Miner { arguments, criteria, schema, sources, observations }.mine()?;
                     let gap = if are_files && !mined.is_empty() { "\n" } else { "" };
-                    if write!(io::stdout(), "{gap}{text}").is_err() {
-                        return Ok(Outcome::Done(String::new()));
+                    if let Err(error) =
+                        write!(io::stdout(), "{gap}{}", tacit_engine::wording::inert(&text))
+                    {
+                        return command::stopped(error).map(|()| Outcome::Done(String::new()));
                     }
                     mined.clone_from(&now);
                 }
                 Err(error) if mined.is_empty() => return Err(error.into()),
                 // A writer may be in the middle of a row, so a fault counts only once it has lasted.
                 Err(error) if now == seen => {
-                    eprintln!("warning: waiting, as the data cannot be read: {error}");
+                    command::note(format!("warning: waiting, as the data cannot be read: {error}"));
                     mined.clone_from(&now);
                 }
                 Err(_) => {}

@@ -9,10 +9,10 @@ mod verdicts;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{bail, ensure};
+use anyhow::ensure;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
-use tacit_engine::command::Outcome;
-use tacit_engine::{Host, Listed, ProgressBar, Stamp};
+use tacit_engine::command::{Outcome, named_data};
+use tacit_engine::{Host, ProgressBar, Stamp};
 use tacit_records::Source;
 
 use crate::present::names::{Unknown, quoted};
@@ -49,18 +49,8 @@ fn sources(paths: &[PathBuf]) -> anyhow::Result<Vec<Source>> {
 }
 
 fn stamps(paths: &[PathBuf]) -> anyhow::Result<Vec<Stamp>> {
-    let mut stamps = Vec::new();
-    for path in paths {
-        match Listed::of(Path::new(""), &path.to_string_lossy()).files {
-            files if !files.is_empty() => stamps.extend(files),
-            _ if path.exists() => bail!(
-                "cannot read `{}`: it is not a regular file; name files, or `-` for a pipe",
-                path.display()
-            ),
-            _ => bail!("cannot read `{}`: there is no such file", path.display()),
-        }
-    }
-    Ok(queries::distinct(stamps.iter()))
+    let stamps: Vec<_> = paths.iter().map(|path| named_data(path)).collect::<Result<_, _>>()?;
+    Ok(queries::distinct(stamps.iter().flatten()))
 }
 
 /// Shows a bar until it is dropped.

@@ -1,5 +1,6 @@
 //! What `tacit rules mine` says beside its result: what it guessed, and how good the rules are.
 
+use tacit_engine::command;
 use tacit_engine::wording::{count, list};
 use tacit_records::Source;
 
@@ -10,7 +11,7 @@ use crate::present::names::quoted;
 use crate::present::words::{percent, unit};
 
 pub(super) fn print(notes: impl IntoIterator<Item = String>) {
-    notes.into_iter().for_each(|note| eprintln!("{note}"));
+    notes.into_iter().for_each(command::note);
 }
 
 pub(super) fn on_rows(observations: &Observations, sources: &[Source]) -> Vec<String> {

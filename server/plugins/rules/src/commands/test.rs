@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{bail, ensure};
 use rustc_hash::FxHashSet;
-use tacit_engine::command::{Format, Outcome, named_file, stream};
+use tacit_engine::command::{self, Format, Outcome, named_file, stream};
 use tacit_engine::{Host, codes, line_index};
 use tacit_records::Source;
 
@@ -59,7 +59,7 @@ pub(super) fn run(host: &Host, arguments: &Arguments) -> anyhow::Result<Outcome>
             written.block.is_some(),
             "`{path}` is empty; `tacit rules mine` prints a rules file"
         );
-        eprintln!("warning: `{path}` has no rules, so nothing is tested");
+        command::note(format!("warning: `{path}` has no rules, so nothing is tested"));
     }
     let (method, criteria) =
         (arguments.method.unwrap_or(written.criteria.method), written.criteria);
@@ -102,10 +102,10 @@ pub(super) fn run(host: &Host, arguments: &Arguments) -> anyhow::Result<Outcome>
         printer.print(&judge, arguments.format, out)
     })?;
     if printer.summary.untested == observations.rows.len() && !expectations.is_empty() {
-        eprintln!(
+        command::note(format!(
             "warning: no rule applies to any {}; see that the data has the items that the rules name",
             unit(observations)
-        );
+        ));
     }
     Ok(if printer.summary.suspicious > 0 {
         Outcome::Faults(String::new())

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use clap::ValueEnum;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
-use tacit_engine::syntax::{Fragment, ItemList, Piece, Reuse, code_characters, named_children};
+use tacit_engine::syntax::{Fragment, ItemList, Piece, Reuse, find_in_code, named_children};
 use tacit_engine::{Db, Diagnostic, File, Span, codes as shared, names, wording};
 use tree_sitter::Node;
 
@@ -104,20 +104,22 @@ pub fn rules_file(db: &dyn Db, file: File) -> RulesFile {
             rule.span == piece.span() && error.is_none() && own.diagnostics.is_empty()
         })
     };
-    let pieces = DECLARATIONS.pieces(tree.root_node(), text, Span::new(0, text.len()));
-    for (piece, rule) in last_rules(db, file).lock().update(&pieces, text, sound_rule) {
+    let (root, all) = (tree.root_node(), Span::new(0, text.len()));
+    for (span, rule) in
+        last_rules(db, file).lock().update(&DECLARATIONS, root, text, all, sound_rule)
+    {
         if let Some(rule) = rule {
-            written.rules.push(Written { span: piece.span(), ..rule.clone() });
+            written.rules.push(Written { span, ..rule.clone() });
             continue;
         }
-        let error = DECLARATIONS.lower(piece, text, &mut |node, fragment| {
+        let error = DECLARATIONS.reparse(text, span, &mut |node, fragment| {
             Lowering { file, fragment, written: &mut written, said: &mut said }.declaration(node);
         });
         if error.is_some()
             && written.block.is_none()
-            && text[piece.span().range()].starts_with("observations")
+            && text[span.range()].starts_with("observations")
         {
-            salvage_block(file, text, piece.span(), &mut written, &mut said);
+            salvage_block(file, text, span, &mut written, &mut said);
         }
         written.diagnostics.extend(error.map(|error| error.diagnostic(file)));
     }
@@ -132,9 +134,8 @@ fn salvage_block(
     written: &mut RulesFile,
     said: &mut FxHashMap<String, Span>,
 ) {
-    let brace =
-        code_characters(&text[span.range()], RULES.comment_markers).find(|(_, it)| *it == '{');
-    let Some(mut start) = brace.map(|(at, _)| span.start() + at + 1) else { return };
+    let brace = find_in_code(&text[span.range()], '{', RULES.comment_markers);
+    let Some(mut start) = brace.map(|at| span.start() + at + 1) else { return };
     let mut mentions = Vec::new();
     let mut lower = |node: Node<'_>, fragment: Fragment<'_>| {
         let mut lowering = Lowering { file, fragment, written, said };

@@ -84,7 +84,8 @@ impl Collector {
         Self {
             max_steps,
             seed,
-            steps: Vec::new(),
+            // Memory costs nothing until it is touched, and growing would touch it twice.
+            steps: Vec::with_capacity(max_steps + 1),
             sessions: Vec::new(),
             max_rank: u64::MAX,
             latest: None,

@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
-use tacit_engine::command::named_file;
+use tacit_engine::command::{named_data, named_file};
 use tacit_engine::{
-    Db, Diagnostic, File, Host, Listed, ProgressBar, Report, Severity, Shared, codes as shared,
-    wording,
+    Db, Diagnostic, File, Host, ProgressBar, Report, Severity, Shared, codes as shared, wording,
 };
 use tacit_records::Source;
 
@@ -81,24 +80,13 @@ pub(super) fn study<S: Study>(study: &S, logs: &[Log]) -> anyhow::Result<S::Outp
     reading(S::TITLE, |progress| study.run(logs, progress))
 }
 
-/// The logs that a user named. Wildcards work also where no shell has expanded them.
+/// The logs that a user named.
 pub(super) fn named_log(format: &Shared<LogFormat>, paths: &[PathBuf]) -> anyhow::Result<Log> {
     if paths.iter().any(|path| path == Path::new("-")) {
         ensure!(paths.len() == 1, "`-` is standard input, and must be the only log");
         return Ok(Log { format: format.clone(), sources: vec![Source::StandardInput] });
     }
-    let mut stamps = Vec::new();
-    for path in paths {
-        let files = Listed::of(Path::new(""), &path.to_string_lossy()).files;
-        if files.is_empty() && path.exists() {
-            bail!(
-                "cannot read `{}`: it is not a regular file; name files, or `-` for a pipe",
-                path.display()
-            );
-        }
-        ensure!(!files.is_empty(), "no log matches `{}`: there is no such file", path.display());
-        stamps.push(files);
-    }
+    let stamps: Vec<_> = paths.iter().map(|path| named_data(path)).collect::<Result<_, _>>()?;
     Ok(log_of(format, Path::new(""), stamps.iter()))
 }
 

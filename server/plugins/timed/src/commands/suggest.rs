@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use serde_json::{Value, json};
-use tacit_engine::command::{Format, Outcome, write_edit};
+use tacit_engine::command::{self, Format, Outcome, write_edit};
 use tacit_engine::{Host, wording};
 
 use super::from_log::{Columns, LOG_TOP, LogSpec, declarations};
@@ -95,11 +95,11 @@ pub(super) fn run(host: &mut Host, arguments: &Arguments) -> anyhow::Result<Outc
         subject.scope(host.db()).filter(|_| arguments.write && !listing.lines.is_empty())
     {
         write_edit(host.db(), subject.file, appending(host.db(), &scope, &listing.lines))?;
-        eprintln!(
+        command::note(format!(
             "Added {} to {}.",
             wording::count(listing.lines.len(), "line"),
             subject.file.name(host.db())
-        );
+        ));
     }
     Ok(Outcome::Done(match arguments.format {
         Format::Text => listing.text(),

@@ -41,7 +41,7 @@ fn of_name(db: &dyn Db, scope: &Scope<'_>, mention: Mention) -> Option<String> {
     [&MACHINE, &STATE, &INPUT, &OUTPUT].into_iter().find(|kind| mention.is_of(kind))?;
     let subject = subject(db, ide::Scope { file: scope.file(), number: mention.scope });
     let machine = &*scope.source(scope.resolve(&subject))?.text.model;
-    let name = names::unquote(&scope.file().text(db)[mention.span.range()]);
+    let name = names::composed(names::unquote(&scope.file().text(db)[mention.span.range()]));
     let (title, Machine { states, inputs, outputs, .. }) = (names::spell(&name), machine);
     let listed = |all: &crate::model::Names, ids: BTreeSet<usize>| {
         wording::list(ids.iter().map(|&id| names::spell(&all[id])), "or")

@@ -174,7 +174,9 @@ impl<'db> Writer<'db> {
         let Some((start, subject)) = declarations.last_mut() else { return };
         let is = |other: &NameKind| std::ptr::eq(kind, other);
         if is(&MACHINE) {
-            *subject = subjects.insert_full(Some(names::unquote(token.text).into())).0 as u32;
+            *subject = subjects
+                .insert_full(Some(names::composed(names::unquote(token.text)).into()))
+                .0 as u32;
         }
         if standing == Standing::Declaration && !is(&INPUT) && !is(&OUTPUT) {
             self.section = Some(symbols.sections.len());

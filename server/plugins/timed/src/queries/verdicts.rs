@@ -92,7 +92,9 @@ pub fn checks(db: &dyn Db, file: File) -> Vec<Option<Arc<Check>>> {
         let question = Question::new(db, machine, syntax.model.as_ref()?, budget);
         Some(invariant_check(db, question).clone())
     });
-    checks.collect()
+    let checks: Vec<_> = checks.collect();
+    Attempt::try_together(checks.iter().flatten().filter_map(|check| check.attempt.as_ref()));
+    checks
 }
 
 #[salsa::tracked(no_eq)]

@@ -8,7 +8,8 @@ use tacit_records::{Halt, Sorter};
 use crate::analysis::observer::{Moment, Observed, Place};
 use crate::model::Time;
 
-const BATCH_EVENTS: usize = 2048;
+/// Waking the other thread costs as much as hundreds of rows.
+const BATCH_EVENTS: usize = 8192;
 const BATCH_KEY_BYTES: usize = 1 << 20;
 
 /// Plain bytes, so that it can be sorted on disk. The highest value of a field stands for none.
@@ -43,7 +44,7 @@ impl Event {
 
 #[derive(Default)]
 pub(super) struct Batch {
-    /// Each with where its session's key ends in `keys`.
+    /// Each with where its session's key ends in `keys`. A file that is one session has no key.
     pub(super) events: Vec<(Event, usize)>,
     keys: Vec<u8>,
     /// The names that were first seen since the last batch.

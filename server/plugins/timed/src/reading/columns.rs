@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
+use tacit_engine::names;
 use tacit_records::{Error, Format, Row, Source, Table};
 
 use crate::model::{Field, LogFormat};
@@ -153,15 +154,15 @@ impl Columns {
         if !self.unseen.is_empty() {
             self.unseen.retain(|(place, _)| row.cell(*place).is_empty());
         }
-        self.filters.iter().all(|(place, value)| row.cell(*place) == value.as_bytes())
+        self.filters.iter().all(|(place, value)| spells(row.cell(*place), value))
     }
 
     /// The first filter that a row fails, and its cell there.
     pub(super) fn failed_filter<'a>(&self, row: Row<'a>) -> Option<(usize, &'a [u8])> {
-        let cells = self.filters.iter().map(|(place, value)| (row.cell(*place), value.as_bytes()));
+        let cells = self.filters.iter().map(|(place, value)| (row.cell(*place), value));
         cells
             .enumerate()
-            .find_map(|(index, (cell, value))| (cell != value).then_some((index, cell)))
+            .find_map(|(index, (cell, value))| (!spells(cell, value)).then_some((index, cell)))
     }
 
     /// The error for a column that no row so far has had, of one field or of any.
@@ -170,6 +171,12 @@ impl Columns {
             |place: &usize| field.is_none_or(|field| self.of(field).places.contains(place));
         self.unseen.iter().find(|(place, _)| is_meant(place)).map(|(_, error)| error.clone())
     }
+}
+
+#[inline]
+fn spells(cell: &[u8], value: &str) -> bool {
+    cell == value.as_bytes()
+        || !value.is_ascii() && names::composed(String::from_utf8_lossy(cell)) == value
 }
 
 fn advised(error: Error, field: Field) -> Error {

@@ -7,6 +7,7 @@ mod batch;
 mod columns;
 mod fingerprint;
 mod guess;
+mod interner;
 mod lifecycle;
 mod notation;
 mod rows;
@@ -20,13 +21,13 @@ use tacit_engine::Shared;
 use tacit_records::{Error, Source};
 
 pub use self::guess::guess_format;
-pub use self::rows::escape_name;
+pub use self::interner::escape_name;
 use self::sessions::{Disorder, Sessions};
 use crate::analysis::observer::{Observer, Place, Vocabulary};
 use crate::model::LogFormat;
 
 /// How many batches the reader of rows may be ahead.
-const BATCHES_AHEAD: usize = 16;
+const BATCHES_AHEAD: usize = 4;
 
 /// Files that are read alike, and whose sessions may span them.
 #[derive(Clone, Debug, Hash)]
@@ -118,7 +119,8 @@ impl<O: Observer> Pass<O> {
         let (consumed, first_file) = (self.consumed.clone(), self.first_file);
         std::thread::scope(|scope| {
             let rows = scope.spawn(move || rows::read(log, first_file, &consumed, outlet));
-            let mut sessions = Sessions::new(&log.format, &mut self.observer, &mut self.reading);
+            let mut sessions =
+                Sessions::new(log, first_file, &mut self.observer, &mut self.reading);
             for batch in batches {
                 sessions.take(batch).map_err(Stop::Disorder)?;
                 if !progress(self.consumed.load(Relaxed), self.total) {

@@ -1,11 +1,8 @@
 //! Rows to events.
 
-use std::borrow::Cow;
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
-use foldhash::fast::FixedState;
 use tacit_records::{
     Clock, DateOrder, Error, Format, Halt, Row, Source, Table, TimeError, nanoseconds_in,
     parse_duration, plain_number,
@@ -15,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::Log;
 use super::batch::{Event, Outlet};
 use super::columns::{Columns, open};
-use super::fingerprint::fingerprint;
+use super::interner::Interner;
 use super::lifecycle::Phase;
 use super::notation::{FileMark, Marks, find_time, survey};
 use crate::analysis::observer::Moment;
@@ -46,7 +43,6 @@ struct Reader<'a> {
 
 struct FileReader<'a, 'b> {
     reader: &'a mut Reader<'b>,
-    source: &'a Source,
     file: u32,
     columns: Columns,
     clock: Clock,
@@ -107,7 +103,7 @@ impl<'a> Reader<'a> {
         let (joined, lacking, mut rows) = (Vec::new(), None, 0_u64);
         let mut reader = FileReader {
             reader: self,
-            source,
+
             file,
             columns,
             clock,
@@ -201,7 +197,7 @@ impl FileReader<'_, '_> {
                 self.reader.outlet.push(event, &key.concat())
             }
             [] if session.exist() => Err(self.empty(row, Field::Session)),
-            [] => self.reader.outlet.push(event, self.source.name().as_bytes()),
+
             key => self.reader.outlet.push(event, key),
         }
     }
@@ -339,39 +335,4 @@ fn quoted(cell: &[u8]) -> String {
     let text = String::from_utf8_lossy(cell);
     let start = &text[..text.floor_char_boundary(MAX_QUOTED)];
     format!("`{start}{}`", if start.len() < text.len() { "…" } else { "" })
-}
-
-#[derive(Default)]
-struct Interner(HashMap<u128, u32, FixedState>);
-
-impl Interner {
-    /// A name that is new is added to `news`.
-    #[inline(always)]
-    fn number(&mut self, cell: &[u8], news: &mut Vec<String>) -> Result<u32, &'static str> {
-        match self.0.get(&fingerprint(cell)) {
-            Some(&number) => Ok(number),
-            None => self.add(cell, news),
-        }
-    }
-
-    #[cold]
-    fn add(&mut self, cell: &[u8], news: &mut Vec<String>) -> Result<u32, &'static str> {
-        let name = str::from_utf8(cell).map_err(|_| "is not UTF-8; save the file as UTF-8")?;
-        let name = name.strip_prefix('\'').filter(|rest| needs_escape(rest)).unwrap_or(name);
-        // A name in a spec is on one line.
-        news.push(name.replace("\r\n", " ").replace(|it: char| it.is_control() && it != '\t', " "));
-        let number = self.0.len() as u32;
-        self.0.insert(fingerprint(cell), number);
-        Ok(number)
-    }
-}
-
-fn needs_escape(name: &str) -> bool {
-    let bare = name.trim_start_matches('\'');
-    bare.len() > 1 && bare.starts_with(['=', '+', '-', '@']) && bare.parse::<i64>().is_err()
-}
-
-/// A name as a cell. A spreadsheet would run some as formulas, so they get its own `'` before them.
-pub fn escape_name(name: &str) -> Cow<'_, str> {
-    if needs_escape(name) { format!("'{name}").into() } else { name.into() }
 }

@@ -3,11 +3,12 @@
 use foldhash::fast::FixedState;
 use indexmap::IndexMap;
 use indexmap::map::Entry;
+use tacit_records::Source;
 
-use super::Reading;
-use super::batch::Batch;
+use super::batch::{Batch, Event};
 use super::fingerprint::fingerprint;
 use super::lifecycle::{Phase, Underway};
+use super::{Log, Reading};
 use crate::analysis::observer::{Moment, Observed, Observer, PerName, Place, Scene};
 use crate::model::{LogFormat, Time};
 
@@ -23,20 +24,18 @@ struct Live<S> {
     latest: Option<Moment>,
     /// Under a `timeout`, when the last of its steps ended.
     silent_from: Moment,
-    waiting: Option<Box<Waiting>>,
+    /// Steps that need a later row.
+    underway: Option<Box<Underway>>,
+    /// Under `output next`, the last step.
+    unanswered: Option<Box<Observed>>,
 }
 
 type Keyed<S> = (Box<[u8]>, Live<S>);
 
-/// Steps that need a later row.
-#[derive(Default)]
-struct Waiting {
-    underway: Underway,
-    /// Under `output next`, the last step.
-    unanswered: Option<Observed>,
-}
-
 pub(super) struct Sessions<'a, O: Observer> {
+    sources: &'a [Source],
+    /// The number that events have for the first of them.
+    first_file: u32,
     /// By the fingerprint of their key.
     live: IndexMap<u128, Keyed<O::Session>, FixedState>,
     /// From the numbers in events to those of the vocabulary.
@@ -57,25 +56,41 @@ struct Stepper<'a, O> {
 }
 
 impl<S> Live<S> {
-    const NEW: Self =
-        Self { observed: None, latest: None, silent_from: Moment::MIN, waiting: None };
+    const NEW: Self = Self {
+        observed: None,
+        latest: None,
+        silent_from: Moment::MIN,
+        underway: None,
+        unanswered: None,
+    };
 
     fn is_silent(&self, now: Moment, timeout: Time) -> bool {
         self.latest.is_some()
             && now > self.silent_from.saturating_add_unsigned(timeout.0)
-            && !self.waiting.as_ref().is_some_and(|waiting| waiting.underway.is_busy())
+            && !self.underway.as_ref().is_some_and(|underway| underway.is_busy())
     }
 }
 
 impl<'a, O: Observer> Sessions<'a, O> {
     pub(super) fn new(
-        format: &'a LogFormat,
+        Log { format, sources }: &'a Log,
+        first_file: u32,
         observer: &'a mut O,
         reading: &'a mut Reading,
     ) -> Self {
         let stepper = Stepper { format, observer, reading, as_outputs: PerName::default() };
         let (live, inputs, outputs, latest, swept_until) = Default::default();
-        Self { live, inputs, outputs, latest, swept_until, next_sweep: LEAST_SWEPT, stepper }
+        Self {
+            sources,
+            first_file,
+            live,
+            inputs,
+            outputs,
+            latest,
+            swept_until,
+            next_sweep: LEAST_SWEPT,
+            stepper,
+        }
     }
 
     pub(super) fn take(&mut self, batch: Batch) -> Result<(), Disorder> {
@@ -84,18 +99,28 @@ impl<'a, O: Observer> Sessions<'a, O> {
         self.outputs.extend(batch.outputs.iter().map(|name| vocabulary.outputs.add(name) as u32));
         // In a loop of their own, the look-ups wait for memory side by side.
         let mut places = Vec::with_capacity(batch.events.len());
+        let (sources, first_file, mut last) = (self.sources, self.first_file, None);
+        let named = |event: &Event| sources[(event.file - first_file) as usize].name().as_bytes();
         for (event, key) in batch.keyed() {
-            places.push(match self.live.entry(fingerprint(key)) {
+            if let Some((_, place)) = last.filter(|&(file, _)| key.is_empty() && file == event.file)
+            {
+                places.push(place);
+                continue;
+            }
+            let (is_file, key) = if key.is_empty() { (true, named(event)) } else { (false, key) };
+            let place = match self.live.entry(fingerprint(key)) {
                 Entry::Occupied(entry) => entry.index(),
                 Entry::Vacant(_) if Some(event.time) <= self.swept_until => {
                     return Err(Disorder(Place { file: event.file, line: event.line }));
                 }
                 Entry::Vacant(entry) => entry.insert_entry((key.into(), Live::NEW)).index(),
-            });
+            };
+            places.push(place);
+            last = is_file.then_some((event.file, place));
         }
-        for ((event, key), place) in batch.keyed().zip(places) {
-            let (row, live) =
-                (event.observed(&self.inputs, &self.outputs), &mut self.live[place].1);
+        for ((event, _), place) in batch.events.iter().zip(places) {
+            let (row, (key, live)) =
+                (event.observed(&self.inputs, &self.outputs), &mut self.live[place]);
             let phase = Phase::ALL[event.phase as usize];
             if let Some(now) = row.time {
                 if row.time < live.latest {
@@ -148,42 +173,40 @@ impl<'a, O: Observer> Sessions<'a, O> {
 impl<O: Observer> Stepper<'_, O> {
     #[inline]
     fn row(&mut self, live: &mut Live<O::Session>, key: &[u8], row: &Observed, phase: Phase) {
-        if phase == Phase::Whole && live.waiting.is_none() && !self.format.output_is_next {
-            return self.step(&mut live.observed, key, row);
+        if phase == Phase::Whole && live.underway.is_none() {
+            return self.whole(live, key, row);
         }
-        self.hold(live, key, row, phase);
+        live.underway.get_or_insert_default().add(*row, phase);
+        self.release(live, key, Some(row));
     }
 
     #[inline(never)]
-    fn hold(&mut self, live: &mut Live<O::Session>, key: &[u8], row: &Observed, phase: Phase) {
-        let waiting = live.waiting.get_or_insert_default();
-        waiting.underway.add(*row, phase);
-        self.release(waiting, &mut live.observed, key, Some(row));
+    fn release(&mut self, live: &mut Live<O::Session>, key: &[u8], after: Option<&Observed>) {
+        while let Some(step) = live.underway.as_mut().and_then(|underway| underway.next(after)) {
+            self.whole(live, key, &step);
+        }
     }
 
-    fn release(
-        &mut self,
-        waiting: &mut Waiting,
-        session: &mut Option<O::Session>,
-        key: &[u8],
-        after: Option<&Observed>,
-    ) {
-        while let Some(step) = waiting.underway.next(after) {
-            if !self.format.output_is_next {
-                self.step(session, key, &step);
-            } else if let Some(last) = waiting.unanswered.replace(step) {
-                let vocabulary = &mut self.reading.vocabulary;
+    /// Under `output next`, a step is the output of the one before, and waits for its own.
+    #[inline(always)]
+    fn whole(&mut self, live: &mut Live<O::Session>, key: &[u8], step: &Observed) {
+        let answered;
+        let step = match &mut live.unanswered {
+            _ if !self.format.output_is_next => step,
+            None => return live.unanswered = Some(Box::new(*step)),
+            Some(last) => {
+                let (last, vocabulary) =
+                    (std::mem::replace(&mut **last, *step), &mut self.reading.vocabulary);
                 let output = self.as_outputs.get(step.input, &vocabulary.inputs, |name| {
                     vocabulary.outputs.add(name) as u32
                 });
                 let gap = last.time.zip(step.time).map(|(last, next)| Time(next.abs_diff(last)));
-                self.step(
-                    session,
-                    key,
-                    &Observed { output: Some(output), duration: last.duration.or(gap), ..last },
-                );
+                answered =
+                    Observed { output: Some(output), duration: last.duration.or(gap), ..last };
+                &answered
             }
-        }
+        };
+        self.step(&mut live.observed, key, step);
     }
 
     #[inline]
@@ -193,14 +216,12 @@ impl<O: Observer> Stepper<'_, O> {
         self.observer.step(session, step, Scene { vocabulary: &self.reading.vocabulary, key });
     }
 
-    fn end(&mut self, Live { mut observed, waiting, .. }: Live<O::Session>, key: &[u8]) {
-        if let Some(mut waiting) = waiting {
-            self.release(&mut waiting, &mut observed, key, None);
-            if let Some(last) = waiting.unanswered {
-                self.step(&mut observed, key, &Observed { is_unanswered: true, ..last });
-            }
+    fn end(&mut self, mut live: Live<O::Session>, key: &[u8]) {
+        self.release(&mut live, key, None);
+        if let Some(last) = live.unanswered {
+            self.step(&mut live.observed, key, &Observed { is_unanswered: true, ..*last });
         }
-        if let Some(session) = observed {
+        if let Some(session) = live.observed {
             self.reading.sessions += 1;
             self.observer.end(session, Scene { vocabulary: &self.reading.vocabulary, key });
         }

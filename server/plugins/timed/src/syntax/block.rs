@@ -60,7 +60,7 @@ pub(super) struct Place<'a> {
 
 impl<'a> Place<'a> {
     pub(super) fn name(self, span: Span) -> Cow<'a, str> {
-        names::unquote(&self.text[span.range()])
+        names::composed(names::unquote(&self.text[span.range()]))
     }
 
     pub(super) fn span(self, span: Span) -> Span {
@@ -102,12 +102,9 @@ impl<'a> Body<'a> {
             Line { entries, problems }
         };
         let known_problems = problems.len();
-        let pieces = list.pieces(self.root, text, self.within);
-        for (piece, line) in earlier.update(&pieces, text, lower_line) {
-            let place = Place {
-                text: &text[piece.span().range()],
-                start: self.fragment.place(piece.span().start()),
-            };
+        for (span, line) in earlier.update(list, self.root, text, self.within, lower_line) {
+            let place =
+                Place { text: &text[span.range()], start: self.fragment.place(span.start()) };
             line.entries.iter().for_each(|entry| visit(entry, place, problems));
             problems
                 .extend(line.problems.iter().map(|problem| problem.clone().shifted(place.start)));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
-use tacit_engine::syntax::{Fragment, ItemList, Piece, code_characters};
+use tacit_engine::syntax::{Fragment, ItemList, Piece, code_characters, find_in_code};
 use tacit_engine::{Shared, Span};
 use tree_sitter::Node;
 
@@ -12,7 +12,7 @@ use super::block::Body;
 use super::invariant::{DeadlineSyntax, InvariantSyntax, deadline, invariant};
 use super::log::{LogSyntax, log};
 use super::lowering::{Lowering, Named, Problem};
-use super::machine::{MachineBody, MachineLines, MachineSyntax, machine};
+use super::machine::{MachineBody, MachineLines, MachineSyntax, machine, syntax_errors};
 use super::user::{UserSyntax, user};
 use super::{COMMENT_MARKERS, GRAMMAR};
 use crate::model::Invariant;
@@ -25,6 +25,9 @@ pub(super) static DECLARATIONS: ItemList = ItemList {
     begins_item: begins_declaration,
     context: ("", ""),
 };
+
+/// Blocks up to and with their `{`.
+static HEADERS: ItemList = ItemList { context: ("", "}"), ..DECLARATIONS };
 
 /// By the name of each machine.
 pub(super) type MachineVersions = FxHashMap<Box<str>, MachineLines>;
@@ -48,8 +51,9 @@ pub(super) struct Lowered {
 
 /// The keyword that a text opens with, unless what follows shows it to be a name.
 fn keyword(text: &str) -> Option<&'static str> {
+    let text = text.trim_start();
     KEYWORDS.iter().copied().find(|keyword| {
-        let Some(rest) = text.trim_start().strip_prefix(keyword) else { return false };
+        let Some(rest) = text.strip_prefix(keyword) else { return false };
         let is_whole_word = !rest.starts_with(|next: char| next.is_alphanumeric() || next == '_');
         is_whole_word && !rest.trim_start().starts_with(['-', '↦', '/', ',', ':', '@', '}'])
     })
@@ -87,6 +91,25 @@ pub(super) fn lower(
     reader.lowered
 }
 
+/// If a piece is a damaged machine, the syntax errors of its lines.
+pub(super) fn errors_in_machine(
+    root: Node<'_>,
+    text: &str,
+    piece: Piece<'_>,
+    machines: &mut MachineVersions,
+) -> Option<Vec<Problem>> {
+    let Piece::Doubtful(span) = piece else { return None };
+    let (block, mut name) = (Block::at(text, span)?, None);
+    HEADERS.reparse(text, block.header, &mut |node, fragment| {
+        let lowering = &mut Lowering { fragment, problems: &mut Vec::new() };
+        name = (node.kind() == "machine").then(|| lowering.subject(node).name.text);
+    });
+    Some(syntax_errors(
+        &block.body(root, Fragment::whole(text)),
+        machines.entry(name?).or_default(),
+    ))
+}
+
 /// Reads what follows the colon of an invariant. `None` if it has a mistake.
 pub fn invariant_from(body: &str) -> Option<Shared<Invariant>> {
     let (text, mut model) = (format!("invariant it: {body}"), None);
@@ -108,13 +131,21 @@ struct Block {
 }
 
 impl Block {
+    fn body<'a>(&self, root: Node<'a>, fragment: Fragment<'a>) -> Body<'a> {
+        Body { root, fragment, within: self.body, is_closed: self.is_closed }
+    }
+
     fn at(text: &str, span: Span) -> Option<Self> {
         let own = &text[span.range()];
         keyword(own).filter(|keyword| matches!(*keyword, "machine" | "user"))?;
-        let mut code = code_characters(own, COMMENT_MARKERS).map(|(at, c)| (span.start() + at, c));
-        let body_start = code.find(|&(_, character)| character == '{')?.0 + 1;
-        let close = code.find(|&(_, character)| character == '}').map(|(at, _)| at);
-        let next = code.find(|(_, character)| !character.is_whitespace());
+        let find = |from: usize, mark| {
+            Some(from + find_in_code(&text[from..span.end()], mark, COMMENT_MARKERS)?)
+        };
+        let body_start = find(span.start(), '{')? + 1;
+        let close = find(body_start, '}');
+        let rest = &text[close.map_or(span.end(), |at| at + 1)..span.end()];
+        let next = code_characters(rest, COMMENT_MARKERS).find(|(_, it)| !it.is_whitespace());
+
         Some(Self {
             header: Span::new(span.start(), body_start),
             body: Span::new(body_start, close.unwrap_or(span.end())),
@@ -147,14 +178,8 @@ impl Reader<'_> {
     /// Parses the header alone, then takes from the tree whatever entries are sound.
     fn add_damaged_block(&mut self, root: Node<'_>, block: &Block) {
         let Self { text, origin, .. } = *self;
-        let body = Body {
-            root,
-            fragment: Fragment::whole(text).relative_to(origin),
-            within: block.body,
-            is_closed: block.is_closed,
-        };
-        let headers = ItemList { context: ("", "}"), ..DECLARATIONS };
-        let error = headers.reparse(text, block.header, &mut |node, fragment| {
+        let body = block.body(root, Fragment::whole(text).relative_to(origin));
+        let error = HEADERS.reparse(text, block.header, &mut |node, fragment| {
             self.add(node, fragment.relative_to(origin), Some(body));
         });
         self.lowered.may_lack_machines |= error.is_some();
@@ -165,17 +190,18 @@ impl Reader<'_> {
     fn add<'t>(&mut self, node: Node<'t>, fragment: Fragment<'t>, body: Option<Body<'t>>) {
         let body = || body.unwrap_or_else(|| Body::of(node, fragment));
         let lowering = &mut Lowering { fragment, problems: &mut self.lowered.problems };
+        let path = node.child_by_field_name("path").map(|path| lowering.path(path));
         let declaration = match node.kind() {
             "invariant" => invariant(lowering, node).map(|it| Declaration::Invariant(it.into())),
             "deadline" => deadline(lowering, node).map(|it| Declaration::Deadline(it.into())),
-            "import" => lowering.named_field(node, "path").map(|it| Declaration::Import(it.into())),
+            "import" => path.map(|it| Declaration::Import(it.into())),
             "log" => Some(Declaration::Log(log(lowering, node).into())),
             "user" => Some(Declaration::User(
                 user(lowering.subject(node), &body(), lowering.problems).into(),
             )),
             _ => {
                 let name = lowering.subject(node).name;
-                let syntax = match lowering.named_field(node, "path") {
+                let syntax = match path {
                     Some(path) => MachineSyntax { name, body: MachineBody::From(path) },
                     None => {
                         let earlier = self.machines.entry(name.text.clone()).or_default();

@@ -4,15 +4,19 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use rustc_hash::FxHashSet;
 use tacit_engine::syntax::Reuse;
-use tacit_engine::{Db, File, Span};
+use tacit_engine::{Db, File, Span, codes};
 
 use super::GRAMMAR;
-use super::declarations::{DECLARATIONS, Declaration, Lowered, MachineVersions, lower};
+use super::declarations::{
+    DECLARATIONS, Declaration, Lowered, MachineVersions, errors_in_machine, lower,
+};
 use super::invariant::{DeadlineSyntax, InvariantSyntax};
 use super::log::LogSyntax;
 use super::lowering::{Named, Problem};
 use super::machine::MachineSyntax;
 use super::user::UserSyntax;
+
+const MAX_INVARIANTS: usize = 100_000;
 
 #[derive(Debug, Default)]
 pub struct Spec {
@@ -64,18 +68,32 @@ fn earlier_pieces(_db: &dyn Db, _file: File) -> Mutex<(Reuse<Lowered>, MachineVe
 #[salsa::tracked(no_eq)]
 pub fn spec(db: &dyn Db, file: File) -> Spec {
     let (text, tree) = (file.text(db), GRAMMAR.tree(db, file));
-    let pieces = DECLARATIONS.pieces(tree.root_node(), text, Span::new(0, text.len()));
+    let (root, all) = (tree.root_node(), Span::new(0, text.len()));
+
     let mut earlier = earlier_pieces(db, file).lock().unwrap_or_else(PoisonError::into_inner);
     let (declarations, machines) = &mut *earlier;
     let mut spec = Spec::default();
-    for (piece, lowered) in
-        declarations.update(&pieces, text, |piece| lower(tree.root_node(), text, piece, machines))
-    {
-        spec.add(piece.span().start(), lowered);
+    let lower_piece = |piece| lower(root, text, piece, machines);
+    for (span, lowered) in declarations.update(&DECLARATIONS, root, text, all, lower_piece) {
+        spec.add(span.start(), lowered);
+    }
+    if let Some(excess) = spec.invariants.get(MAX_INVARIANTS) {
+        let message = "a spec may have at most 100,000 invariants";
+        spec.problems.push(Problem::new(codes::LIMIT_EXCEEDED, excess.span, message));
+        spec.invariants.clear();
     }
     let names: FxHashSet<_> = spec.machines.iter().map(|machine| &machine.name.text).collect();
     machines.retain(|name, _| names.contains(name));
     spec
+}
+
+/// The syntax errors between the braces of machines, without the work of building those.
+pub fn errors_in_machines(db: &dyn Db, file: File) -> Vec<Problem> {
+    let (text, tree) = (file.text(db), GRAMMAR.tree(db, file));
+    let mut earlier = earlier_pieces(db, file).lock().unwrap_or_else(PoisonError::into_inner);
+    let pieces = DECLARATIONS.pieces(tree.root_node(), text, Span::new(0, text.len()));
+    let errors = |piece| errors_in_machine(tree.root_node(), text, piece, &mut earlier.1);
+    pieces.into_iter().filter_map(errors).flatten().collect()
 }
 
 impl Spec {

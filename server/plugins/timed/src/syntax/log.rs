@@ -55,7 +55,7 @@ pub(super) fn log(lowering: &mut Lowering<'_>, node: Node<'_>) -> LogSyntax {
         subject: lowering.subject(node),
         paths: paths
             .filter(|path| !names.contains(&Some(*path)))
-            .map(|path| lowering.named(path))
+            .map(|path| lowering.path(path))
             .collect(),
         format: (lowering.problems.len() == known_problems).then(|| Shared::new(format)),
     }

@@ -73,7 +73,12 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn name(&self, node: Node<'_>) -> Cow<'a, str> {
-        names::unquote(self.fragment.text(node))
+        names::composed(names::unquote(self.fragment.text(node)))
+    }
+
+    /// As it is spelt, since a file system may tell the spellings of an accent apart.
+    pub fn path(&self, node: Node<'_>) -> Named {
+        Named { text: names::unquote(self.fragment.text(node)).into(), span: self.span(node) }
     }
 
     pub fn named(&self, node: Node<'_>) -> Named {

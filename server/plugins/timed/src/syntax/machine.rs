@@ -124,6 +124,13 @@ pub(super) fn machine(
     MachineSyntax { name, body: MachineBody::Written(text) }
 }
 
+pub(super) fn syntax_errors(body: &Body<'_>, earlier: &mut MachineLines) -> Vec<Problem> {
+    let mut problems = Vec::new();
+    body.for_each_entry(&MACHINE_ENTRIES, earlier, entry, &mut problems, |_, _, _| {});
+    problems.retain(|problem| problem.code == shared::SYNTAX);
+    problems
+}
+
 impl Reader {
     fn add(&mut self, entry: &Entry, place: Place<'_>, problems: &mut Vec<Problem>) {
         match *entry {

@@ -17,7 +17,7 @@ use tacit_engine::syntax::Grammar;
 use tree_sitter_language::LanguageFn;
 
 pub use declarations::invariant_from;
-pub use file::{Placed, Spec, spec};
+pub use file::{Placed, Spec, errors_in_machines, spec};
 pub use invariant::InvariantSyntax;
 pub use log::LogSyntax;
 pub use lowering::{Named, Problem, Subject};

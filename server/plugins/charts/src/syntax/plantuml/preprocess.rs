@@ -9,8 +9,9 @@ use tacit_engine::{Db, File, Span};
 use crate::syntax::MAX_DEPTH;
 use crate::syntax::lines::{Slice, first_word, lines};
 
-/// How many lines the includes of one diagram may bring in.
+/// How much the includes of one diagram may bring in.
 const MAX_INCLUDED_LINES: usize = 200_000;
+const MAX_INCLUDED_BYTES: usize = 64 << 20;
 
 pub(super) struct Line<'a> {
     pub(super) text: Cow<'a, str>,
@@ -73,6 +74,7 @@ pub(super) fn preprocess<'a>(
         open_files: files.into_iter().map(|(_, file)| file).collect(),
         conditions: Vec::new(),
         included_lines: 0,
+        included_bytes: 0,
         out: Preprocessed::default(),
     };
     preprocessor.add(own_lines(text, span), None);
@@ -84,6 +86,7 @@ struct Preprocessor<'a> {
     open_files: Vec<File>,
     conditions: Vec<Span>,
     included_lines: usize,
+    included_bytes: usize,
     out: Preprocessed<'a>,
 }
 
@@ -155,10 +158,20 @@ impl<'a> Preprocessor<'a> {
             return leave_out(&error.to_string());
         } else if self.open_files.contains(&file) {
             return leave_out("it includes itself");
-        } else if self.open_files.len() > MAX_DEPTH || self.included_lines > MAX_INCLUDED_LINES {
-            return leave_out("includes may be nested 200 deep, and bring in 200,000 lines");
+        } else if file.invalid_bytes(db).is_some() {
+            return leave_out("it is not saved as UTF-8");
         }
         let text = file.text(db);
+        self.included_bytes += text.len();
+        if self.open_files.len() > MAX_DEPTH
+            || self.included_lines > MAX_INCLUDED_LINES
+            || self.included_bytes > MAX_INCLUDED_BYTES
+        {
+            return leave_out(
+                "includes may be nested 200 deep, and bring in 200,000 lines or 64 MiB",
+            );
+        }
+
         let all: Vec<_> = own_lines(text, Span::new(0, text.len())).collect();
         self.included_lines += 1 + all.len();
         let Some(lines) = part_of(all, part) else { return leave_out("it has no such part") };

@@ -46,6 +46,9 @@ pub(super) struct Basic<'a> {
     /// The end of the last `inst`.
     pub(super) declarations_end: Option<usize>,
     pub(super) errors: Vec<SyntaxError>,
+    /// Where reading stopped, at an inline expression that is nested past the limit.
+    pub(super) too_deep: Option<Span>,
+
     /// How often each end of each message is written. Counted only once one is found alone.
     pub(super) ends: OnceCell<FxHashMap<(Key<'a>, Side), usize>>,
 }
@@ -141,6 +144,9 @@ pub(super) fn read<'a>(text: &'a str, statements: &'a [Statement<'a>]) -> Basic<
             None => reader.statement(statement),
         };
         reader.chart.errors.extend(outcome.err());
+        if reader.chart.too_deep.is_some() {
+            return reader.chart;
+        }
     }
     let Reader { mut chart, lifelines, .. } = reader;
     for Lifeline { open, coregion, .. } in
@@ -399,10 +405,8 @@ impl<'a> Reader<'a> {
     ) -> Result<(), SyntaxError> {
         if tokens.eat("begin") {
             if self.lifelines[named[0]].open.len() == MAX_DEPTH {
-                return Err(SyntaxError {
-                    span: keyword,
-                    message: format!("inline expressions may be nested at most {MAX_DEPTH} deep"),
-                });
+                self.chart.too_deep = Some(keyword);
+                return Ok(());
             }
             let name =
                 tokens.next_if(|it| it.is_name() && !it.is("shared")).map_or("", |it| it.text);

@@ -106,12 +106,14 @@ pub(super) struct Statement<'a> {
     tokens: Vec<Token<'a>>,
     /// With those.
     pub(super) span: Span,
+    /// Its `;`, or what stands last if that is missing.
+    end: Span,
     pub(super) error: Option<SyntaxError>,
 }
 
 impl Statement<'_> {
     pub(super) fn tokens(&self) -> Tokens<'_> {
-        Tokens { rest: &self.tokens, end: Span::new(self.span.end() - 1, self.span.end()) }
+        Tokens { rest: &self.tokens, end: self.end }
     }
 }
 
@@ -168,7 +170,7 @@ impl<'a> Lexer<'a> {
         {
             tokens.truncate(tokens.len() - 2);
         }
-        Some(Statement { tokens, span: first.unwrap_or(end).cover(end), error })
+        Some(Statement { tokens, span: first.unwrap_or(end).cover(end), end, error })
     }
 
     /// After an error it has moved on by at least a character.

@@ -48,6 +48,9 @@ impl Lowering<'_, '_> {
         self.open.push(index);
         let definition = &self.definitions.all[index];
         let block = match &definition.meaning {
+            Meaning::Basic(super::basic::Basic { too_deep: Some(span), .. }) => {
+                vec![self.canvas.too_deep(*span)]
+            }
             Meaning::Basic(chart) if chart.errors.is_empty() => {
                 self.scope(chart, 0, Some(definition.foot), span)
             }

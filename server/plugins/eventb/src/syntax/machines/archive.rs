@@ -4,6 +4,7 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, ensure};
+use encoding_rs_io::DecodeReaderBytes;
 
 use super::Document;
 use crate::syntax::{EVENT_B, RODIN};
@@ -30,7 +31,9 @@ pub fn documents(path: &Path) -> anyhow::Result<Vec<Document>> {
     let mut stems = rustc_hash::FxHashMap::default();
     for name in names {
         let mut text = String::new();
-        let read = archive.by_name(&name)?.take(left + 1).read_to_string(&mut text);
+        let read = DecodeReaderBytes::new(archive.by_name(&name)?)
+            .take(left + 1)
+            .read_to_string(&mut text);
         let count = read.with_context(|| format!("`{name}` cannot be unpacked"))? as u64;
         ensure!(count <= left, "it unpacks to over the limit of {} MiB", MAX_BYTES >> 20);
         left -= count;

@@ -26,6 +26,8 @@ use crate::model::{Bounds, Site, System};
 
 /// `rossi` recurses on formulas as deeply as they are long. Only the pages used are ever touched.
 const STACK_BYTES: usize = 256 << 20;
+/// Each is checked with a copy of all that it builds on, so a chain costs the square of its length.
+const MAX_COMPONENTS: usize = 500;
 
 /// The text of a file, or of an entry in an archive.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -78,9 +80,8 @@ pub struct MachineText {
 
 impl Document {
     pub fn new(name: String, text: &str) -> Self {
-        // The parser ends a comment only at a line feed. The swap moves no offset.
-        let lines: Vec<_> = text.split("\r\n").map(|line| line.replace('\r', "\n")).collect();
-        Self { name, text: lines.join("\r\n").into() }
+        // The parser ends a comment only at a line feed.
+        Self { name, text: tacit_engine::without_lone_returns(text).into() }
     }
 }
 
@@ -140,6 +141,8 @@ impl Project {
             }
         }
         self.find_missing(&mut components, sources);
+        self.refuse_excess(&mut components);
+
         spread_errors(&mut components);
         let checked = self.check_types(&mut components);
         spread_errors(&mut components);
@@ -236,6 +239,14 @@ impl Project {
                 });
             }
         }
+    }
+
+    fn refuse_excess(&mut self, components: &mut IndexMap<String, Component>) {
+        let Some((_, excess)) = components.get_index(MAX_COMPONENTS) else { return };
+        let (place, problem) = (excess.place, self.problems.len());
+        let message = "a model may have at most 500 machines and contexts".to_owned();
+        self.problems.push(Problem { code: tacit_engine::codes::LIMIT_EXCEEDED, place, message });
+        components.values_mut().for_each(|component| component.error = Some(problem));
     }
 
     fn check_types(

@@ -38,7 +38,7 @@ impl Partition {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn class(&mut self, id: u32, names: &Names) -> u32 {
         self.of_name.get(id, names, |name| {
             let contained = self.texts.iter().map(|text| name.contains(&**text)).collect();
@@ -64,7 +64,7 @@ impl<T> Classes<T> {
     }
 
     /// `work_out` is given the input and the output of the first step of each class.
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(
         &mut self,
         step: &Observed,

@@ -88,12 +88,15 @@ impl<'a> Deadlines<'a> {
         duties
     }
 
-    pub(super) fn exist(&self) -> bool {
-        !self.all.is_empty()
-    }
-
     pub(super) fn start(&self) -> Debts {
         Debts(vec![Debt::default(); self.all.len()].into())
+    }
+
+    /// Notes the time, and says whether [`Deadlines::step`] has anything to do.
+    #[inline]
+    pub(super) fn are_touched(&mut self, duties: &Duties, step: &Observed) -> bool {
+        self.latest = self.latest.max(step.time);
+        duties.answers.len() + duties.triggers.len() + duties.doubts.len() > 0
     }
 
     #[inline(never)]
@@ -105,7 +108,6 @@ impl<'a> Deadlines<'a> {
         scene: Scene<'_>,
         tallies: &mut [Tally],
     ) {
-        self.latest = self.latest.max(step.time);
         let fits = |time: Interval| match step.duration {
             Some(duration) => Some(time.contains(Interval::exactly(duration))),
             None => (time == Interval::ANY).then_some(true),

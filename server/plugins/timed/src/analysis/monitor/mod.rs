@@ -120,6 +120,8 @@ impl Observer for Monitor<'_> {
         if !step.is_unanswered {
             findings.gaps.outputs += u64::from(step.output.is_none());
             findings.gaps.durations += u64::from(step.duration.is_none());
+        }
+        if !step.is_unanswered && premises.exist() {
             let (bits, tallies) = (watch.matches.bits(), &mut *findings.tallies);
             let own = step.duration.map_or(Interval::ANY, Interval::exactly);
             let is_listing = last_checked.is_some();
@@ -150,7 +152,7 @@ impl Observer for Monitor<'_> {
             );
         }
         findings.gaps.times += u64::from(step.time.is_none());
-        if deadlines.exist() {
+        if deadlines.are_touched(&plan.duties, step) {
             deadlines.step(&mut watch.debts, &plan.duties, step, scene, &mut findings.tallies);
         }
         if let Some(conformance) = conformance {

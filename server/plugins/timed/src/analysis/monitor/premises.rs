@@ -217,6 +217,10 @@ impl<'a> Premises<'a> {
         effect
     }
 
+    pub(super) fn exist(&self) -> bool {
+        !self.prefixes.is_empty()
+    }
+
     pub(super) fn start(&mut self, is_partial: bool) -> Matches {
         let mut matches = self.spare.pop().unwrap_or_else(|| {
             let starts = vec![Starts::default(); self.starts].into();

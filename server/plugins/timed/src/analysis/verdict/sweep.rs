@@ -24,6 +24,7 @@ use crate::model::{Interval, StateId, Time};
 
 /// What a path costs in units of budget when one state may have very many.
 const PATH_COST: usize = 128;
+const NEVER: (Time, u32) = (Time::INFINITE, u32::MAX);
 
 #[derive(Clone, Copy)]
 struct Path {
@@ -53,6 +54,9 @@ pub(super) struct Sweep<'a, 'machine> {
     queued: FxHashSet<(StateId, Durations)>,
     /// For each state, the least duration and steps from which a further path adds nothing.
     closed_from: Vec<(Time, u32)>,
+    /// How many reachable states have no such point yet, and one that is no earlier than any other's.
+    open: usize,
+    all_closed_from: (Time, u32),
     /// By state, cycle and remainder.
     widest: FxHashMap<(StateId, Option<Interval>, u64), Time>,
 }
@@ -74,7 +78,9 @@ impl<'a, 'machine> Sweep<'a, 'machine> {
         Self {
             enough: enough(search.goal, window),
             ignores_low: window.high == Time::INFINITE && search.goal != Goal::Least,
-            closed_from: vec![(Time::INFINITE, u32::MAX); search.machine.states.count()],
+            closed_from: vec![NEVER; search.machine.states.count()],
+            open: search.machine.reachable.count_ones(..),
+            all_closed_from: (Time::ZERO, 0),
             search,
             passable,
             cycles,
@@ -111,6 +117,10 @@ impl<'a, 'machine> Sweep<'a, 'machine> {
         let (passable, steps) = (self.passable, path.steps + 1);
         let leaving = passable.machine.leaving(path.state);
         self.budget.spend(leaving.len())?;
+        if self.open == 0 && (path.durations.path.low, steps) >= self.all_closed_from {
+            return Ok(());
+        }
+
         for (index, transition) in leaving.clone().zip(&passable.machine.transitions[leaving]) {
             // Most edges lead to a state that is closed, which shows without a look at their labels.
             let state = transition.to();
@@ -150,6 +160,10 @@ impl<'a, 'machine> Sweep<'a, 'machine> {
         let rank = self.cycles.as_ref().map_or(0, |cycles| cycles.rank(path.state));
         if let Some(time) = self.closes_from(path.durations) {
             let closed_from = &mut self.closed_from[path.state];
+            if *closed_from == NEVER {
+                self.open -= 1;
+                self.all_closed_from = self.all_closed_from.max((time, path.steps));
+            }
             *closed_from = (time, path.steps).min(*closed_from);
         }
         let Interval { low, high } = path.durations.path;

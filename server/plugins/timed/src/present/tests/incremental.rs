@@ -59,3 +59,35 @@ fn typing_keeps_the_key_of_the_mining_job() {
     fixture.edit("spec.tfsm", "{slam}", "{slam, rattle}");
     assert_ne!(fixture.pending_jobs(), jobs);
 }
+
+#[test]
+fn what_was_kept_of_earlier_versions_changes_no_finding() {
+    const SCRAPS: [&str; 12] =
+        ["", "", "{", "}", "\n", "\"", "#", "/", "->", ",", "é", "\nmachine N {"];
+    let transitions = (0..60).map(|n| {
+        format!("  s{n} ->{}s{}: a / x{n}\n", if n % 7 == 0 { "\n" } else { " " }, (n + 1) % 60)
+    });
+    let invariants =
+        (0..20).map(|n| format!("invariant i{n}: a/x{n},\n  a -> {{x{}}}\n", n + 1 + n % 2));
+    let log = "log L from \"none.csv\" {\nuser who\n}\n";
+    let original = format!(
+        "machine M {{\n  initial s0\n{}}}\n{log}{}",
+        String::from_iter(transitions),
+        String::from_iter(invariants)
+    );
+    let (mut random, mut text) = (fastrand::Rng::with_seed(1), original.clone());
+    let mut edited =
+        tacit_engine::testing::Fixture::new(&[&crate::Timed], &format!("//- a.tfsm\n{text}"));
+    for _ in 0..600 {
+        let start = text.floor_char_boundary(random.usize(..=text.len()));
+        let end = text.floor_char_boundary(start + random.usize(..2) * random.usize(..30));
+        text.replace_range(start..end, random.choice(SCRAPS).unwrap());
+        if random.u8(..4) == 0 {
+            text.clone_from(&original);
+        }
+        edited.write("a.tfsm", &text);
+        let mut fresh =
+            tacit_engine::testing::Fixture::new(&[&crate::Timed], &format!("//- a.tfsm\n{text}"));
+        assert_eq!(edited.render(), fresh.render(), "{text}");
+    }
+}

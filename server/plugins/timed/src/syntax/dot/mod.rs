@@ -80,10 +80,11 @@ pub fn read(text: &str) -> DotFile {
     problems.sort_by_key(|problem| problem.span);
 
     let is_marked = graph.nodes.iter().any(is_start_name);
+    let is_cut_off = problems.iter().any(|it| it.code == tacit_engine::codes::LIMIT_EXCEEDED);
     let initial = initial.filter(|_| !has_doubtful_start);
     DotFile {
         machine: initial.and_then(|node| writer.finish(states[node], &mut problems)),
-        looks_like_machine: labelled > 0 && (is_marked || labelled == edges.len()),
+        looks_like_machine: (labelled > 0 || is_cut_off) && (is_marked || labelled == edges.len()),
         problems,
     }
 }

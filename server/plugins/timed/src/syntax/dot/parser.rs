@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use tacit_engine::{Span, codes};
+use tacit_engine::{Span, codes, names};
 
 use super::lexer::{Kind, Token, token_at};
 use crate::model::Names;
@@ -109,7 +109,7 @@ impl<'a> Parser<'a> {
         if !self.eat(b'{') {
             return self.expected("`{`");
         }
-        if self.depth == MAX_DEPTH {
+        if self.depth > MAX_DEPTH {
             let message = format!("subgraphs may be nested at most {MAX_DEPTH} deep");
             return Err(Problem::new(codes::LIMIT_EXCEEDED, self.previous, message));
         }
@@ -244,6 +244,10 @@ impl<'a> Parser<'a> {
             }
             text.to_mut().push_str(&self.advance().value());
         }
-        Ok(Id { text, is_html: token.kind == Kind::Html, span: token.span.cover(self.previous) })
+        Ok(Id {
+            text: names::composed(text),
+            is_html: token.kind == Kind::Html,
+            span: token.span.cover(self.previous),
+        })
     }
 }
