@@ -12,6 +12,8 @@ mod systems;
 
 use std::time::Instant;
 
+use serde_json::json;
+
 use support::{Client, Project};
 
 use crate::measure::{quantiles, report, typing};
@@ -78,8 +80,13 @@ fn checking(job: &str, target: &str, files: &[(&str, &str)], runs: usize) {
         client = Client::new();
         let start = Instant::now();
         client.open(&project.uri(name), "", text);
-        client.expect_codes(&project.uri(name), &Vec::from_iter(codes.iter().map(String::as_str)));
+        // Pushed findings would not show that a search which finds nothing has ended.
+        let found = client.request(
+            "textDocument/diagnostic",
+            json!({ "textDocument": { "uri": project.uri(name) } }),
+        );
         in_editor.push(start.elapsed());
+        assert_eq!(support::codes(found["items"].as_array().unwrap()), codes);
     }
     let count = |code: &str| codes.iter().filter(|&it| it == code).count();
     let undecided = if count("undecided") > 0 { ", and `undecided`" } else { "" };
@@ -100,8 +107,8 @@ fn repairing(study: &str, text: &str) {
     client.open(uri, "", text);
     let (mut times, mut repairs) = (Vec::new(), 0);
     for warning in client.expect_codes(uri, &Vec::from_iter(codes.iter().map(String::as_str))) {
-        let context = serde_json::json!({ "diagnostics": [] });
-        let params = serde_json::json!({ "textDocument": { "uri": uri }, "range": warning["range"], "context": context });
+        let context = json!({ "diagnostics": [] });
+        let params = json!({ "textDocument": { "uri": uri }, "range": warning["range"], "context": context });
         let start = Instant::now();
         let actions = client.request("textDocument/codeAction", params);
         times.push(start.elapsed());

@@ -1,6 +1,7 @@
 //! Time and memory.
 
 use std::fs::File;
+use std::process::Command;
 
 use fastrand::Rng;
 
@@ -32,6 +33,8 @@ pub fn speed(seed: u64) {
         ("long", Format::Csv, 10 * MILLION, 0),
         ("shuffled", Format::Csv, 10 * MILLION, 5000),
         ("json", Format::JsonLines, MILLION, 0),
+        ("xes", Format::Xes, MILLION, 0),
+        ("otlp", Format::Otlp, MILLION, 0),
     ] {
         service.write_log(
             File::create(project.path(name)).unwrap(),
@@ -41,6 +44,9 @@ pub fn speed(seed: u64) {
             random,
         );
     }
+    assert!(
+        Command::new("gzip").arg("--keep").arg(project.path("short")).status().unwrap().success()
+    );
     for (name, steps) in [("one-short", 2 * MILLION), ("one-long", 20 * MILLION)] {
         project.write(
             name,
@@ -69,7 +75,10 @@ pub fn speed(seed: u64) {
         ("A million matches overlap, 20 million steps", "monitor overlap.tfsm one-long", 20, ""),
         ("The same on 2 million", "monitor overlap.tfsm one-short", 2, "a tenth of the time"),
         ("One invariant, out of order", "monitor one.tfsm shuffled", 10, ""),
-        ("One invariant, a million JSON lines", "monitor one.tfsm json", 1, ""),
+        ("One invariant, a million steps as gzipped CSV", "monitor one.tfsm short.gz", 1, ""),
+        ("A million as JSON Lines", "monitor one.tfsm json", 1, ""),
+        ("A million as XES", "monitor one.tfsm xes", 1, ""),
+        ("A million as OTLP", "monitor one.tfsm otlp", 1, ""),
         ("`learn user` from a million steps, by merging", "learn user one.tfsm short", 1, "0.5 s"),
         ("The same on the machine", "learn user machine.tfsm short", 1, "0.5 s"),
         ("`init` from a million steps", "init short", 1, ""),

@@ -16,6 +16,10 @@ const CONCURRENT: usize = 1000;
 pub enum Format {
     Csv,
     JsonLines,
+    /// With a trace for each 20 steps.
+    Xes,
+    /// With an export for each step.
+    Otlp,
 }
 
 /// For each state and input, the output and the next state.
@@ -52,9 +56,12 @@ impl Service {
         random: &mut Rng,
     ) {
         let mut out = BufWriter::with_capacity(1 << 20, out);
-        if matches!(format, Format::Csv) {
-            writeln!(out, "session,input,output,duration,time").unwrap();
-        }
+        let (head, foot) = match format {
+            Format::Csv => ("session,input,output,duration,time\n", ""),
+            Format::Xes => ("<log><trace>\n", "</trace></log>\n"),
+            Format::JsonLines | Format::Otlp => ("", ""),
+        };
+        out.write_all(head.as_bytes()).unwrap();
         let mut sessions = Vec::from_iter((0..CONCURRENT as u64).map(|number| (number, 0)));
         for step in 0..steps {
             let (session, state) = &mut sessions[random.usize(..CONCURRENT)];
@@ -74,11 +81,23 @@ impl Service {
                     out,
                     r#"{{"session":"u{session}","input":"request{input}","output":"reply{output}","duration":{duration},"time":"{time}"}}"#
                 ),
+                Format::Xes => writeln!(
+                    out,
+                    r#"{}<event><string key="concept:name" value="request{input}"/><string key="output" value="reply{output}"/><int key="duration" value="{duration}"/><date key="time:timestamp" value="{time}"/></event>"#,
+                    if step % 20 == 19 { "</trace><trace>" } else { "" }
+                ),
+                Format::Otlp => writeln!(
+                    out,
+                    r#"{{"resourceSpans":[{{"scopeSpans":[{{"spans":[{{"traceId":"{session:032x}","name":"request{input}","kind":2,"startTimeUnixNano":"17{at:011}000000","endTimeUnixNano":"17{:011}000000","status":{{"code":1}}}}]}}]}}]}}"#,
+                    at + u64::from(duration)
+                ),
+
             }
             .unwrap();
             (*session, *state) =
                 if random.u8(..20) == 0 { (CONCURRENT as u64 + step, 0) } else { (*session, next) };
         }
+        out.write_all(foot.as_bytes()).unwrap();
     }
 }
 
