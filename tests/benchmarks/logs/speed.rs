@@ -6,7 +6,7 @@ use std::process::Command;
 use fastrand::Rng;
 
 use crate::measure::{Cost, run};
-use crate::support::Project;
+use crate::support::{Project, Run};
 use crate::traffic::{Format, Service, invariants};
 
 const MILLION: u64 = 1_000_000;
@@ -66,10 +66,10 @@ pub fn speed(seed: u64) {
 
     heading();
     for (job, line, millions, target) in [
-        ("One invariant, 10 million steps", "monitor one.tfsm long", 10, "10 million"),
+        ("One invariant, 10 million steps", "monitor one.tfsm long", 10, ""),
         ("The same on a million", "monitor one.tfsm short", 1, "a tenth of the time"),
         ("One invariant, with no `timeout`", "monitor endless.tfsm long", 10, ""),
-        ("100 invariants", "monitor hundred.tfsm long", 10, "5 million"),
+        ("100 invariants", "monitor hundred.tfsm long", 10, ""),
         ("One invariant and the machine", "monitor machine.tfsm long", 10, ""),
         ("One deadline", "monitor deadline.tfsm long", 10, ""),
         ("A million matches overlap, 20 million steps", "monitor overlap.tfsm one-long", 20, ""),
@@ -87,6 +87,20 @@ pub fn speed(seed: u64) {
             (0..3).map(|_| run(&project, line)).min_by(|a, b| a.processor.total_cmp(&b.processor));
         row(job, millions * MILLION, target, best.unwrap());
     }
+
+    // What this process starts is held to its core too.
+    let this = std::process::id().to_string();
+    let cores =
+        |list: &str| Run::of(Command::new("taskset").args(["--pid", "--cpu-list", list, &this]));
+    assert_eq!(cores("0").code, 0);
+    for (job, spec, target) in
+        [("One invariant", "one", "10 million"), ("100 invariants", "hundred", "5 million")]
+    {
+        let costs = (0..3).map(|_| run(&project, &format!("monitor {spec}.tfsm long")));
+        let best = costs.min_by(|a, b| a.processor.total_cmp(&b.processor));
+        row(&format!("{job}, held to one core"), 10 * MILLION, target, best.unwrap());
+    }
+    cores("0-1023");
 }
 
 pub fn memory(seed: u64) {
