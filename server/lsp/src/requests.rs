@@ -133,7 +133,8 @@ impl Lenses {
     /// The jobs behind lenses and refactorings stay wanted once either has been asked for. Clients
     /// cancel and repeat their requests as the user types, and that must not restart a job.
     fn of(converter: Converter<'_>, document: &Document, was_asked: bool, jobs: &mut Jobs) -> Self {
-        if !document.is_assisted {
+        // A request may be older than the document, if that was opened again.
+        if !document.is_assisted && !was_asked {
             return Self { was_asked, ready: None };
         }
         let mut own_jobs = Jobs::default();

@@ -50,6 +50,15 @@ fn a_careless_client_is_understood() {
 }
 
 #[test]
+fn lenses_are_answered_though_their_document_is_opened_again() {
+    let (uri, mut client) = ("untitled:lamp", Client::new());
+    client.open(uri, "tfsm", LAMP);
+    let id = client.ask("textDocument/codeLens", json!({ "textDocument": { "uri": uri } }));
+    client.open(uri, "tfsm", LAMP);
+    assert_eq!(client.response(id)["result"].as_array().map(Vec::len), Some(2));
+}
+
+#[test]
 fn half_a_surrogate_pair_keeps_its_width() {
     let (uri, mut client) = ("untitled:lamp", Client::new());
     client.open(uri, "tfsm", LAMP);
