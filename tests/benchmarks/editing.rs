@@ -14,7 +14,7 @@ const REQUESTS: usize = 60;
 /// Each request follows a keystroke and its diagnostics, so that no answer has been worked out before.
 pub fn requests(random: &mut Rng, (lines, states): (&str, usize), target: &str) {
     let (machine, alphabet) = inputs::machine(random, states, 10);
-    let spec = machine + &inputs::invariants(random, &alphabet, 997) + "# ";
+    let spec = machine + &inputs::invariants(random, &alphabet, 997);
     let (project, mut client) = (Project::new(&[]), Client::new());
     let uri = &project.uri("spec.tfsm");
     client.open(uri, "tfsm", &spec);
@@ -40,13 +40,13 @@ pub fn requests(random: &mut Rng, (lines, states): (&str, usize), target: &str) 
     for (index, method) in methods.into_iter().enumerate() {
         let mut times = Vec::new();
         for round in 0..if index < 3 { REQUESTS } else { REQUESTS / 3 } {
-            let end = client.text(uri).len();
-            client.edit(uri, end..end, "x");
-            client.diagnostics(uri);
             let offset =
                 *random.choice(if round % 2 == 0 { &in_rules } else { &in_machine }).unwrap();
+            // The keystroke is a space before the name that is asked about.
+            client.edit(uri, offset - 1..offset - 1, " ");
+            client.diagnostics(uri);
             let [position, end] =
-                [offset, spec.len().min(offset + 3000)].map(|it| client.position(uri, it));
+                [offset + 1, spec.len().min(offset + 3000)].map(|it| client.position(uri, it));
             let params = json!({
                 "textDocument": { "uri": uri }, "position": position, "range": { "start": position, "end": end }, "newName": "other",
                 "context": { "includeDeclaration": true, "triggerKind": 1 }, "options": { "tabSize": 2, "insertSpaces": true },
@@ -54,6 +54,8 @@ pub fn requests(random: &mut Rng, (lines, states): (&str, usize), target: &str) 
             let (answer, time) = client.timed_request(&format!("textDocument/{method}"), params);
             assert_ne!(answer, Value::Null, "{method}");
             times.push(time);
+            client.edit(uri, offset - 1..offset, "");
+            client.diagnostics(uri);
         }
         report(
             &format!("`{method}` in {lines} lines"),

@@ -1,5 +1,6 @@
 //! Conversion between byte offsets and lines and columns.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::{Db, File, Span};
@@ -76,16 +77,38 @@ impl LineIndex {
         &self.text[self.line_span(line).range()]
     }
 
+    /// Of the line that an offset is on.
+    pub fn indentation_at(&self, offset: usize) -> &str {
+        let line = self.line_text(self.line_of(offset));
+        &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]
+    }
+
     pub fn position(&self, offset: usize, unit: Unit) -> LineColumn {
         let offset = self.text.floor_char_boundary(offset);
         let line = self.line_of(offset);
-        let before = &self.text[self.starts[line] as usize..offset];
-        let column = if self.is_ascii {
-            before.len()
+        LineColumn { line, column: self.columns(self.starts[line] as usize..offset, unit) }
+    }
+
+    /// Gives the same as [`LineIndex::position`] for offsets that come in order, without a search for each.
+    pub fn walk(&self, unit: Unit) -> impl FnMut(usize) -> LineColumn {
+        let (mut reached, mut at) = (0, LineColumn { line: 0, column: 0 });
+        move |offset| {
+            while let Some(&start) =
+                self.starts.get(at.line + 1).filter(|it| **it as usize <= offset)
+            {
+                (reached, at) = (start as usize, LineColumn { line: at.line + 1, column: 0 });
+            }
+            at.column += self.columns(std::mem::replace(&mut reached, offset)..offset, unit);
+            at
+        }
+    }
+
+    fn columns(&self, bytes: Range<usize>, unit: Unit) -> usize {
+        if self.is_ascii {
+            bytes.len()
         } else {
-            before.chars().map(|character| unit.width(character)).sum()
-        };
-        LineColumn { line, column }
+            self.text[bytes].chars().map(|character| unit.width(character)).sum()
+        }
     }
 
     pub fn offset(&self, position: LineColumn, unit: Unit) -> usize {
@@ -116,6 +139,8 @@ mod tests {
             let position = LineColumn { line: 1, column };
             assert_eq!(index.position(10, unit), position);
             assert_eq!(index.offset(position, unit), 10);
+            let offsets = [0, 3, 3, 7, 10, 12, 14];
+            assert_eq!(offsets.map(index.walk(unit)), offsets.map(|it| index.position(it, unit)));
         }
         assert_eq!(index.position(12, Unit::Utf16), LineColumn { line: 2, column: 0 });
         assert_eq!(index.line_break(), "\r\n");

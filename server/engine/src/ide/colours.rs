@@ -6,7 +6,7 @@ use tree_sitter::{Query, QueryCursor, StreamingIterator};
 
 use super::{Look, Standing, Support, editing};
 use crate::syntax::Grammar;
-use crate::{Db, File, Span, line_index};
+use crate::{Db, File, Span};
 
 /// A `highlights.scm`, compiled when it is first needed.
 pub struct Highlights {
@@ -60,7 +60,7 @@ fn look_of(capture: &str) -> Option<Look> {
 
 /// In order, each within a line, and with whether it is a definition. None overlaps another.
 pub fn colours(db: &dyn Db, file: File) -> Option<Vec<(Span, Look, bool)>> {
-    let (editing, index) = (editing(db, file, Support::Editing)?, line_index(db, file));
+    let editing = editing(db, file, Support::Editing)?;
     let names = editing
         .symbols(db, file)
         .mentions
@@ -71,13 +71,17 @@ pub fn colours(db: &dyn Db, file: File) -> Option<Vec<(Span, Look, bool)>> {
         .collect();
     all.sort_by_key(|(span, ..)| span.start());
     all.dedup_by(|later, earlier| later.0.start() < earlier.0.end());
-    let by_line = |(span, look, is_definition): (Span, Look, bool)| {
-        (index.line_of(span.start())..=index.line_of(span.end())).filter_map(move |line| {
-            let start = index.line_span(line).start();
-            let end = start + index.line_text(line).trim_end_matches(['\r', '\n']).len();
-            let (start, end) = (start.max(span.start()), end.min(span.end()));
-            (start < end).then_some((Span::new(start, end), look, is_definition))
-        })
-    };
-    Some(all.into_iter().flat_map(by_line).collect())
+    let (text, mut lines) = (file.text(db).as_bytes(), Vec::with_capacity(all.len()));
+    for (span, look, is_definition) in all {
+        let mut start = span.start();
+        for line in text[span.range()].split(|byte| matches!(byte, b'\r' | b'\n')) {
+            lines.extend((!line.is_empty()).then_some((
+                Span::new(start, start + line.len()),
+                look,
+                is_definition,
+            )));
+            start += line.len() + 1;
+        }
+    }
+    Some(lines)
 }

@@ -2,7 +2,7 @@
 
 use tacit_engine::ide::{self, Look, Outline};
 use tacit_engine::jobs::Jobs;
-use tacit_engine::{File, Span};
+use tacit_engine::{File, Span, line_index};
 use tower_lsp_server::ls_types::*;
 
 use super::Subject;
@@ -173,22 +173,23 @@ pub(crate) fn selections(
 }
 
 pub(crate) fn tokens(subject: Subject<'_>) -> Option<SemanticTokensResult> {
-    let mut previous = Position::default();
-    let convert = |(span, look, is_definition)| {
+    let Converter { db, features, .. } = subject.converter;
+    let mut position = line_index(db, subject.file).walk(features.unit);
+    let mut previous = position(0);
+    let convert = |(span, look, is_definition): (Span, _, _)| {
         let token_type = TOKEN_TYPES.iter().position(|(own, _)| *own == look)? as u32;
-        let Range { start, end } = subject.range(span);
+        let (start, end) = (position(span.start()), position(span.end()));
         let previous = std::mem::replace(&mut previous, start);
+        let origin = if start.line == previous.line { previous.column } else { 0 };
         Some(SemanticToken {
-            delta_line: start.line - previous.line,
-            delta_start: start.character
-                - if start.line == previous.line { previous.character } else { 0 },
-            length: end.character - start.character,
+            delta_line: (start.line - previous.line) as u32,
+            delta_start: (start.column - origin) as u32,
+            length: (end.column - start.column) as u32,
             token_type,
             token_modifiers_bitset: u32::from(is_definition),
         })
     };
-    let data =
-        ide::colours(subject.converter.db, subject.file)?.into_iter().filter_map(convert).collect();
+    let data = ide::colours(db, subject.file)?.into_iter().filter_map(convert).collect();
     Some(SemanticTokens { result_id: None, data }.into())
 }
 

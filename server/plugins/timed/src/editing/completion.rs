@@ -7,7 +7,8 @@ use tacit_engine::syntax::{TokenKind, tokens};
 use tacit_engine::{Db, File, Span, names};
 
 use super::kindred::subject;
-use super::table::{INPUT, OUTPUT, STATE, USER_STATE, table_of};
+use super::kinds::{INPUT, OUTPUT, STATE, USER_STATE};
+use super::table::table_of;
 use crate::Timed;
 use crate::analysis::verdict::outlook;
 use crate::model::{Label, Machine, Names};

@@ -7,7 +7,8 @@ use tacit_engine::jobs::Jobs;
 use tacit_engine::{Db, File, Span, names, wording};
 
 use super::kindred::subject;
-use super::table::{INPUT, MACHINE, OUTPUT, STATE, table_of};
+use super::kinds::{INPUT, MACHINE, OUTPUT, STATE};
+use super::table::table_of;
 use crate::analysis::verdict::{Part, Tightest, Verdict};
 use crate::model::{Interval, Invariant, Label, Machine, Time};
 use crate::present::{log_counts, percent, transition_text, user_in_words};

@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 use tacit_engine::ide::{self, NameKind};
 use tacit_engine::{Db, File};
 
-use super::table::{INPUT, MACHINE, OUTPUT, STATE, table_of};
+use super::kinds::{INPUT, MACHINE, OUTPUT, STATE, USER_STATE};
+use super::table::table_of;
 use crate::is_dot;
 use crate::queries::{Resolution, Scope};
 use crate::syntax::{MachineBody, Named, Subject};
@@ -32,7 +33,7 @@ pub(super) fn kindred(
 ) -> Vec<ide::Scope> {
     if ![&MACHINE, &STATE, &INPUT, &OUTPUT].contains(&kind) {
         // The names of rules, users and logs are the file's, whichever machine they are for.
-        let numbers = if *kind == super::table::USER_STATE {
+        let numbers = if *kind == USER_STATE {
             0..0
         } else {
             0..table_of(db, start.file).subjects.len() as u32

@@ -4,6 +4,8 @@ mod completion;
 mod hints;
 mod hover;
 mod kindred;
+mod kinds;
+mod stretch;
 mod table;
 
 use tacit_engine::ide::{
@@ -13,7 +15,8 @@ use tacit_engine::jobs::Jobs;
 use tacit_engine::{Db, File, Language, Location, Span, names, wording};
 use tree_sitter::Node;
 
-use self::table::{INPUT, MACHINE, OUTPUT, STATE, table_of};
+use self::kinds::{INPUT, MACHINE, OUTPUT, STATE};
+use self::table::table_of;
 use crate::model::{Claim, Machine, Pattern, Role};
 use crate::syntax::{DOT, GRAMMAR, TFSM, dot, spec};
 use crate::{Timed, is_dot, queries};

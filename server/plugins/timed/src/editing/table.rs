@@ -1,24 +1,17 @@
 //! The names and the parts of a file.
 
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
-use tacit_engine::ide::{Look, Mention, NameKind, Section, Standing, Symbols};
-use tacit_engine::syntax::{Token, TokenKind, tokens};
+use tacit_engine::ide::{Look, Mention, Section, Symbols};
 use tacit_engine::{Db, File, Span, names};
 
+use super::kinds::{STATE, USER_STATE, name_kind};
+use super::stretch::{Landmark, Stretch, Stretches, Turn, USUAL_LINES};
 use crate::is_dot;
-use crate::syntax::slots::{Kind, Reader, Slot};
 use crate::syntax::{dot, spec};
-
-pub(super) static MACHINE: NameKind = NameKind { noun: "a machine", look: Look::Namespace };
-pub(super) static STATE: NameKind = NameKind { noun: "a state", look: Look::Type };
-pub(super) static INPUT: NameKind = NameKind { noun: "an input", look: Look::Variable };
-pub(super) static OUTPUT: NameKind = NameKind { noun: "an output", look: Look::Constant };
-pub(super) static USER_STATE: NameKind =
-    NameKind { noun: "a state of this user", look: Look::Type };
-static RULE: NameKind = NameKind { noun: "an invariant or a deadline", look: Look::Function };
-static USER: NameKind = NameKind { noun: "a user", look: Look::Namespace };
-static LOG: NameKind = NameKind { noun: "a log", look: Look::Namespace };
 
 #[derive(Debug, Default)]
 pub(super) struct Table {
@@ -37,187 +30,115 @@ impl Table {
     }
 }
 
-/// Visits each token with what it is for, and the reader that has just taken it.
-fn read<'db>(
-    db: &'db dyn Db,
-    file: File,
-    mut visit: impl FnMut(Token<'db>, Option<Slot>, &Reader),
-) {
-    let (text, starts) = (file.text(db), &spec(db, file).starts);
-    let ends = starts.iter().copied().chain([text.len()]);
-    for (start, end) in std::iter::once(0).chain(starts.iter().copied()).zip(ends) {
-        let (mut reader, mut tokens) =
-            (Reader::default(), tokens(text, Span::new(start, end)).peekable());
-        while let Some(token) = tokens.next() {
-            let next = match tokens.peek().map(|it| it.kind) {
-                Some(TokenKind::Comment) if token.is_name() => {
-                    tokens.clone().map(|it| it.kind).find(|&it| it != TokenKind::Comment)
-                }
-                next => next,
-            };
-            let slot =
-                if token.kind == TokenKind::Comment { None } else { reader.take(token, next) };
-            visit(token, slot, &reader);
-        }
-    }
+#[salsa::tracked(no_eq)]
+fn earlier_stretches(_db: &dyn Db, _file: File) -> Mutex<Stretches> {
+    Mutex::default()
 }
 
-fn name_kind(slot: Slot, within: Option<Kind>) -> Option<(&'static NameKind, Standing)> {
-    Some(match slot {
-        Slot::Title(Kind::Machine) => (&MACHINE, Standing::Declaration),
-        Slot::Title(Kind::User) => (&USER, Standing::Declaration),
-        Slot::Title(Kind::Log) => (&LOG, Standing::Declaration),
-        Slot::Title(_) => (&RULE, Standing::Declaration),
-        Slot::Machine => (&MACHINE, Standing::Use),
-        Slot::State(standing) if within == Some(Kind::User) => (&USER_STATE, standing),
-        Slot::State(standing) => (&STATE, standing),
-        Slot::Input(standing) => (&INPUT, standing),
-        Slot::Output(standing) => (&OUTPUT, standing),
-        Slot::Keyword | Slot::Path | Slot::Number | Slot::Text => return None,
-    })
+fn for_each_stretch(db: &dyn Db, file: File, visit: impl FnMut(usize, &Stretch)) {
+    let source = (file.text(db), &spec(db, file).starts[..]);
+    let mut stretches = earlier_stretches(db, file).lock().unwrap_or_else(PoisonError::into_inner);
+    stretches.for_each(source, USUAL_LINES, visit);
 }
 
 #[salsa::tracked(no_eq)]
 pub(super) fn table_of(db: &dyn Db, file: File) -> Table {
-    let mut writer = Writer::default();
-    writer.table.subjects.insert(None);
+    let mut joiner = Joiner::new(file.text(db), file.folder(db));
     if !is_dot(db, file) {
-        read(db, file, |token, slot, reader| {
-            if slot == Some(Slot::Path) {
-                writer
-                    .table
-                    .symbols
-                    .links
-                    .push((token.span, file.folder(db).join(&*names::unquote(token.text))));
-            }
-            writer.add(token, slot, reader);
-        });
+        for_each_stretch(db, file, |start, stretch| joiner.append(start, stretch));
     } else if dot::dot_file(db, file).machine.is_some() {
         let mention = |(span, slot)| {
             name_kind(slot, None).map(|(kind, standing)| Mention { span, kind, scope: 0, standing })
         };
-        writer
+        joiner
             .table
             .symbols
             .mentions
             .extend(dot::mentions(file.text(db)).into_iter().filter_map(mention));
     }
-    writer.table
-}
-
-#[derive(Default)]
-struct Writer<'db> {
-    table: Table,
-    /// The index of the declaration's section.
-    section: Option<usize>,
-    /// The state that the last line left, and the index of its section if this is its first run of lines.
-    run: Option<(&'db str, Option<usize>)>,
-    listed_states: FxHashSet<&'db str>,
-    /// The index of the part that the tokens of a block's entry are added to.
-    entry: Option<usize>,
-    brackets: Vec<usize>,
-}
-
-impl<'db> Writer<'db> {
-    fn add(&mut self, token: Token<'db>, slot: Option<Slot>, reader: &Reader) {
-        let (span, is_in_block) = (token.span, reader.is_in_body && !reader.has_steps());
-        match slot {
-            _ if token.kind == TokenKind::Comment => return,
-            Some(Slot::Keyword)
-                if matches!(reader.expects, Some(Slot::Title(_)))
-                    || token.text == "import" && !is_in_block =>
-            {
-                self.table.declarations.push((span.start(), 0));
-                (self.section, self.run, self.entry) = (None, None, None);
-                self.listed_states.clear();
-            }
-            Some(Slot::Keyword | Slot::State(Standing::Introduction)) if is_in_block => {
-                self.begin_entry(token, slot)
-            }
-            _ if !is_in_block => (self.run, self.entry) = (None, None),
-            _ => {}
-        }
-        if let Some((kind, standing)) = slot.and_then(|slot| name_kind(slot, reader.kind)) {
-            self.mention(token, kind, standing);
-        }
-        let Symbols { sections, parts, .. } = &mut self.table.symbols;
-        match token.kind {
-            TokenKind::Mark('{' | '[') => self.brackets.push(span.start()),
-            TokenKind::Mark('}' | ']') if reader.is_in_body => {
-                parts.extend(self.brackets.pop().map(|start| Span::new(start, span.end())))
-            }
-            _ => {}
-        }
-        for index in self.section.into_iter().chain(self.run.and_then(|(_, section)| section)) {
-            sections[index].span = sections[index].span.cover(span);
-        }
-        if let Some(index) = self.entry {
-            parts[index] = parts[index].cover(span);
-        }
-    }
-
-    fn begin_entry(&mut self, token: Token<'db>, slot: Option<Slot>) {
-        let Symbols { sections, parts, .. } = &mut self.table.symbols;
-        self.entry = Some(parts.len());
-        parts.push(token.span);
-        if slot == Some(Slot::Keyword) {
-            self.run = None;
-        } else if self.run.is_none_or(|(state, _)| state != token.text) {
-            let section = self.listed_states.insert(token.text).then_some(sections.len());
-            sections.extend(section.map(|_| section_for(token, STATE.look, token.span.start())));
-            self.run = Some((token.text, section));
-        }
-    }
-
-    fn mention(&mut self, token: Token<'_>, kind: &'static NameKind, standing: Standing) {
-        let Table { symbols, subjects, declarations } = &mut self.table;
-        let Some((start, subject)) = declarations.last_mut() else { return };
-        let is = |other: &NameKind| std::ptr::eq(kind, other);
-        if is(&MACHINE) {
-            *subject = subjects
-                .insert_full(Some(names::composed(names::unquote(token.text)).into()))
-                .0 as u32;
-        }
-        if standing == Standing::Declaration && !is(&INPUT) && !is(&OUTPUT) {
-            self.section = Some(symbols.sections.len());
-            symbols.sections.push(section_for(token, kind.look, *start));
-        }
-        // A user's states are its own, and nothing else starts where it does.
-        let scope = if is(&USER_STATE) { *start as u32 } else { *subject };
-        symbols.mentions.push(Mention { span: token.span, kind, scope, standing });
-    }
-}
-
-fn section_for(name: Token<'_>, look: Look, start: usize) -> Section {
-    Section {
-        name: names::unquote(name.text).into_owned(),
-        look,
-        span: Span::new(start, name.span.end()),
-        header: name.span,
-    }
+    joiner.table
 }
 
 pub(super) fn colours(db: &dyn Db, file: File) -> Vec<(Span, Look)> {
-    let mut all = Vec::<(Span, Look)>::new();
-    read(db, file, |Token { kind, span, .. }, slot, _| {
-        let look = match (slot, kind) {
-            (Some(Slot::Keyword), _) => Look::Keyword,
-            (Some(Slot::Number), _) => Look::Number,
-            (Some(Slot::Path), _) | (Some(Slot::Text), TokenKind::Quoted) => Look::Text,
-            (Some(Slot::Text), _) => Look::Property,
-            (_, TokenKind::Comment) => Look::Comment,
-            (_, TokenKind::Arrow) => Look::Operator,
-            _ => return,
-        };
-        match all.last_mut() {
-            // The two halves of `2.5s`.
-            Some((last, Look::Number))
-                if look == Look::Number && file.text(db)[last.end()..span.start()] == *"." =>
-            {
-                *last = last.cover(span)
-            }
-            _ => all.push((span, look)),
-        }
+    let mut all = Vec::new();
+    for_each_stretch(db, file, |start, stretch| {
+        all.extend(stretch.colours.iter().map(|&(span, look)| (span.shifted(start), look)))
     });
     all
+}
+
+/// Makes one table of a spec's stretches.
+pub(super) struct Joiner<'a> {
+    pub(super) table: Table,
+    text: &'a str,
+    folder: &'a Path,
+    /// The index of the declaration's section.
+    section: Option<usize>,
+    /// The state that the last line left, and the index of its section if this is its first run of lines.
+    run: Option<(&'a str, Option<usize>)>,
+    listed_states: FxHashSet<&'a str>,
+}
+
+impl<'a> Joiner<'a> {
+    pub(super) fn new(text: &'a str, folder: &'a Path) -> Self {
+        let table = Table { subjects: IndexSet::from([None]), ..Table::default() };
+        Self { table, text, folder, section: None, run: None, listed_states: FxHashSet::default() }
+    }
+
+    pub(super) fn append(&mut self, start: usize, stretch: &Stretch) {
+        self.table.symbols.parts.extend(stretch.parts.iter().map(|part| part.shifted(start)));
+        let mut taken = 0;
+        for &Landmark { turn, span, mentions, after } in &stretch.landmarks {
+            self.add_mentions(
+                start,
+                &stretch.mentions[std::mem::replace(&mut taken, mentions)..mentions],
+            );
+            let open = self.section.into_iter().chain(self.run.and_then(|(_, section)| section));
+            for (index, end) in open.zip(after.into_iter().cycle()) {
+                let span = &mut self.table.symbols.sections[index].span;
+                *span = Span::new(span.start(), span.end().max(start + end));
+            }
+            self.take(turn, span.shifted(start));
+        }
+    }
+
+    fn add_mentions(&mut self, start: usize, mentions: &[Mention]) {
+        let Some(&(declaration, subject)) = self.table.declarations.last() else { return };
+        self.table.symbols.mentions.extend(mentions.iter().map(|&mention| Mention {
+            span: mention.span.shifted(start),
+            // A user's states are its own, and nothing else starts where it does.
+            scope: if mention.is_of(&USER_STATE) { declaration as u32 } else { subject },
+            ..mention
+        }));
+    }
+
+    fn take(&mut self, turn: Turn, span: Span) {
+        let Table { symbols: Symbols { sections, links, .. }, subjects, declarations } =
+            &mut self.table;
+        let written = &self.text[span.range()];
+        let mut add_section = |look, start| {
+            let name = names::unquote(written).into_owned();
+            sections.push(Section { name, look, span: Span::new(start, span.end()), header: span });
+            sections.len() - 1
+        };
+        match (turn, declarations.last_mut()) {
+            (Turn::Declaration, _) => {
+                declarations.push((span.start(), 0));
+                (self.section, self.run) = (None, None);
+                self.listed_states.clear();
+            }
+            (Turn::Title(look), Some((start, _))) => self.section = Some(add_section(look, *start)),
+            (Turn::Subject, Some((_, subject))) => {
+                let name = names::composed(names::unquote(written));
+                *subject = subjects.insert_full(Some(name.into())).0 as u32;
+            }
+            (Turn::Path, _) => links.push((span, self.folder.join(&*names::unquote(written)))),
+            (Turn::Run, _) if self.run.is_none_or(|(state, _)| state != written) => {
+                let is_first = self.listed_states.insert(written);
+                self.run = Some((written, is_first.then(|| add_section(STATE.look, span.start()))));
+            }
+            (Turn::EndOfRun, _) => self.run = None,
+            _ => {}
+        }
+    }
 }

@@ -1,8 +1,11 @@
 use proptest::prelude::*;
+use tacit_engine::ide::Symbols;
 use tacit_engine::testing::{Fixture, property_config};
 use tacit_engine::{Plugin, names};
 
-use super::table::{INPUT, OUTPUT, table_of};
+use super::kinds::{INPUT, OUTPUT};
+use super::stretch::Stretches;
+use super::table::{Joiner, table_of};
 use crate::analysis::twins::models;
 use crate::model::{Pattern, Role};
 use crate::syntax::spec;
@@ -255,6 +258,30 @@ proptest! {
         fixture.write("a.tfsm", &tidy);
         prop_assert_eq!(model(&fixture), before);
         prop_assert_eq!(fixture.formatted(), tidy);
+    }
+
+    #[test]
+    fn stretches_old_and_new_give_what_one_reading_of_the_whole_does(edits in prop::collection::vec((any::<prop::sample::Index>(), 0..12_usize, prop::sample::select(&PIECES[..])), 0..6)) {
+        let mut text = format!("{DOOR}invariant a for Door: push,\n  pull -> {{slam}} # why\nuser U {{\n  initial a\n  a -> b: push @ 0.5\n  a -> a: pull @ 0.5\n}}\nimport \"b\"\n{DOOR}");
+        let (mut fixture, mut stretches) = (door(""), Stretches::default());
+        for (place, removed, inserted) in edits {
+            let start = text.floor_char_boundary(place.index(text.len()));
+            text.replace_range(start..text.floor_char_boundary(start + removed), inserted);
+            fixture.write("spec.tfsm", &text);
+            let starts = &spec(fixture.host.db(), fixture.file("spec.tfsm")).starts;
+            let read = |stretches: &mut Stretches, usual_lines| {
+                let (mut joiner, mut colours) = (Joiner::new(&text, "".as_ref()), Vec::new());
+                stretches.for_each((&text, starts), usual_lines, |start, stretch| {
+                    joiner.append(start, stretch);
+                    colours.extend(stretch.colours.iter().map(|&(span, look)| (span.shifted(start), look)));
+                });
+                let Symbols { mentions, sections, links, parts } = &joiner.table.symbols;
+                // A part that a syntax error leaves open may end at a cut.
+                let parts = spec(fixture.host.db(), fixture.file("spec.tfsm")).problems.is_empty().then_some(parts);
+                format!("{mentions:?}\n{sections:?}\n{links:?}\n{parts:?}\n{colours:?}")
+            };
+            prop_assert_eq!(read(&mut stretches, 1), read(&mut Stretches::default(), u64::MAX), "{}", text);
+        }
     }
 
     #[test]

@@ -5,7 +5,7 @@ use tacit_engine::Span;
 use tacit_engine::ide::Standing;
 use tacit_engine::syntax::{Token, TokenKind};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     Import,
     Machine,
@@ -15,7 +15,7 @@ pub enum Kind {
     Log,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Slot {
     Keyword,
     /// The name of a declaration.
@@ -31,7 +31,7 @@ pub enum Slot {
 }
 
 /// Takes the tokens of some declarations in order, but for comments.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Hash)]
 pub struct Reader {
     pub kind: Option<Kind>,
     /// Whether it is past the `:` of a rule or the `{` of a block.
@@ -54,6 +54,16 @@ pub struct Reader {
 impl Reader {
     pub fn has_steps(&self) -> bool {
         self.is_in_body && matches!(self.kind, Some(Kind::Invariant | Kind::Deadline))
+    }
+
+    /// One that gives the same slots from here on, wherever its text is moved to.
+    pub fn without_places(self) -> Self {
+        Self {
+            premise: Span::default(),
+            input: None,
+            output_set: self.output_set.map(|_| 0),
+            ..self
+        }
     }
 
     /// `None` for a mark.
