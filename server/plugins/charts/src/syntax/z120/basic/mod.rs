@@ -1,6 +1,7 @@
 //! The statements of a basic chart, sorted onto lifelines and into the operands that hold them.
-//!
-//! An inline expression is written either once for all its instances, or again on each of them.
+
+mod blocks;
+mod event;
 
 use std::cell::OnceCell;
 
@@ -9,11 +10,11 @@ use rustc_hash::FxHashMap;
 use tacit_engine::Span;
 use tacit_engine::syntax::SyntaxError;
 
+pub(super) use self::event::EventText;
 use super::expression::{Expression, Operator, reference};
 use super::lexer::{Statement, Token, Tokens};
 use super::{DECLARATIONS, is_declaration};
 use crate::model::Side;
-use crate::syntax::MAX_DEPTH;
 
 pub(super) const SENDS: [&str; 3] = ["out", "call", "replyout"];
 pub(super) const RECEIVES: [&str; 3] = ["in", "receive", "replyin"];
@@ -80,22 +81,6 @@ pub(super) enum EntryKind<'a> {
     Opening,
     Event(Box<EventText<'a>>),
     Block(usize),
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct EventText<'a> {
-    pub(super) side: Side,
-    pub(super) name: &'a str,
-    /// What tells it from other messages of that name.
-    pub(super) number: &'a str,
-    pub(super) parameters: &'a str,
-    /// An instance, or a word such as `env`.
-    pub(super) other: &'a str,
-    pub(super) is_creation: bool,
-    pub(super) span: Span,
-    pub(super) label: Option<&'a str>,
-    /// The labels of other events, each with whether this one comes before it.
-    pub(super) orderings: Vec<(Token<'a>, bool)>,
 }
 
 #[derive(Default)]
@@ -207,7 +192,8 @@ impl<'a> Reader<'a> {
         let named = named.unwrap_or(vec![instance]);
         tokens.eat("external");
         if first.is_any(&SENDS) || first.is_any(&RECEIVES) || first.is("create") {
-            let event = self.event(tokens, span)?;
+            let mut event = EventText::read(tokens, span)?;
+            event.label = self.label.take();
             self.add(instance, EntryKind::Event(Box::new(event)), span, false);
         } else if let Some(operator) = Operator::read(&mut tokens) {
             self.inline(operator, tokens, &named, first.span, span)?;
@@ -296,183 +282,5 @@ impl<'a> Reader<'a> {
         {
             self.chart.scopes[scope].entries[index].end = statement.end();
         }
-    }
-
-    fn event(&mut self, mut tokens: Tokens<'a>, span: Span) -> Result<EventText<'a>, SyntaxError> {
-        let (is_creation, is_send) =
-            (tokens.starts_with(&["create"]), !tokens.starts_with(&RECEIVES));
-        tokens.next();
-        let name = if tokens.starts_with(&[","]) { "" } else { tokens.name("a name")?.text };
-        let number =
-            if tokens.eat(",") { tokens.name("a number for the message")?.text } else { "" };
-        let parameters = tokens.next_if(|it| it.text.starts_with('(')).map_or("", |it| it.text);
-        let skip_gate =
-            |tokens: &mut Tokens<'a>| tokens.eat("via").then(|| tokens.name("a gate")).transpose();
-        skip_gate(&mut tokens)?;
-        let mut other = if is_creation { name } else { "env" };
-        if tokens.eat(if is_send { "to" } else { "from" }) && !tokens.starts_with(&["via"]) {
-            other = tokens.name("an instance or `env`")?.text;
-            if ["lost", "found", "reference", "inline"]
-                .iter()
-                .any(|it| it.eq_ignore_ascii_case(other))
-            {
-                tokens.next_if(|it| it.is_name() && !it.is_any(&["before", "after", "via"]));
-            }
-        } else if !tokens.rest.is_empty() && !tokens.starts_with(&["via", "before", "after"]) {
-            return Err(tokens.expected(if is_send { "`to`" } else { "`from`" }));
-        }
-        skip_gate(&mut tokens)?;
-        let mut orderings = Vec::new();
-        while let Some(word) = tokens.next_if(|it| it.is_any(&["before", "after"])) {
-            orderings.extend(
-                tokens
-                    .names(",", "the label of an event")?
-                    .into_iter()
-                    .map(|it| (it, word.is("before"))),
-            );
-            skip_gate(&mut tokens)?;
-        }
-        tokens.finish()?;
-        let (side, name) = (
-            if is_send { Side::Send } else { Side::Receive },
-            if is_creation { "create" } else { name },
-        );
-        Ok(EventText {
-            side,
-            name,
-            number,
-            parameters,
-            other,
-            is_creation,
-            span,
-            label: self.label.take(),
-            orderings,
-        })
-    }
-
-    /// Enters a block on the lifelines that this statement is written for, and returns those.
-    fn block(
-        &mut self,
-        expression: Expression,
-        written: String,
-        mut tokens: Tokens<'_>,
-        named: &[usize],
-        keyword: Span,
-        statement: Span,
-    ) -> Result<(usize, bool), SyntaxError> {
-        let is_repeated = tokens.eat("shared");
-        let mut block = self.chart.blocks.len();
-        if is_repeated {
-            let others = if tokens.rest.is_empty() {
-                Vec::new()
-            } else {
-                tokens.names(",", "an instance")?
-            };
-            let mut sharers = [named, &self.instances(&others)?].concat();
-            sharers.sort_unstable();
-            sharers.dedup();
-            let (blocks, counts) =
-                self.repeated.entry((self.scope_of(named[0]), sharers, written)).or_default();
-            let count = counts.entry(named[0]).or_default();
-            blocks.extend((*count == blocks.len()).then_some(block));
-            (block, *count) = (blocks[*count], *count + 1);
-        }
-        tokens.finish()?;
-        if named.iter().any(|&it| {
-            self.scope_of(it) != self.scope_of(named[0]) || self.lifelines[it].coregion.is_some()
-        }) {
-            let message =
-                "this must be in the same operand on all its instances, and in no coregion"
-                    .to_owned();
-            return Err(SyntaxError { span: keyword, message });
-        }
-        self.chart
-            .blocks
-            .extend((block == self.chart.blocks.len()).then_some((expression, keyword)));
-        named.iter().for_each(|&instance| {
-            self.add(instance, EntryKind::Block(block), statement, named.len() > 1)
-        });
-        Ok((block, is_repeated))
-    }
-
-    fn inline(
-        &mut self,
-        operator: Operator,
-        mut tokens: Tokens<'_>,
-        named: &[usize],
-        keyword: Span,
-        statement: Span,
-    ) -> Result<(), SyntaxError> {
-        if tokens.eat("begin") {
-            if self.lifelines[named[0]].open.len() == MAX_DEPTH {
-                self.chart.too_deep = Some(keyword);
-                return Ok(());
-            }
-            let name =
-                tokens.next_if(|it| it.is_name() && !it.is("shared")).map_or("", |it| it.text);
-            let (expression, written) = (
-                Expression::Apply(operator, keyword, Vec::new()),
-                format!("{} {name}", operator.keyword()),
-            );
-            let (block, is_repeated) =
-                self.block(expression, written, tokens, named, keyword, statement)?;
-            self.written_once.extend((!is_repeated).then(|| (block, named.to_vec())));
-            named
-                .iter()
-                .for_each(|&instance| self.enter(instance, (block, 0), statement, named.len() > 1));
-            return Ok(());
-        }
-        let own = self.lifelines[named[0]].open.last().map(|it| it.0);
-        let is_repeated = own.is_some_and(|own| self.written_once.iter().all(|it| it.0 != own));
-        let open = if is_repeated {
-            own.map(|own| (own, named[..1].to_vec()))
-        } else {
-            self.written_once.last().cloned()
-        };
-        let is_of_operator = |block: usize| matches!(self.chart.blocks[block].0, Expression::Apply(own, ..) if own.keyword() == operator.keyword());
-        let is_in =
-            |block, &it: &usize| self.lifelines[it].open.last().is_some_and(|open| open.0 == block);
-        let Some((block, instances)) = open.filter(|(block, all)| {
-            is_of_operator(*block) && all.iter().all(|it| is_in(*block, it))
-        }) else {
-            return Err(SyntaxError {
-                span: keyword,
-                message: format!("expected `{} begin` before this", operator.keyword()),
-            });
-        };
-        let is_end = tokens.eat("end");
-        if !is_end
-            && (!tokens.rest.is_empty()
-                || !matches!(operator, Operator::Alt | Operator::Par | Operator::Seq))
-        {
-            return Err(tokens.expected("`begin` or `end`"));
-        }
-        for &instance in &instances {
-            let operand = self.lifelines[instance].open.pop().map_or(0, |(_, operand)| operand);
-            match is_end {
-                true => self.add(instance, EntryKind::Block(block), statement, !is_repeated),
-                false => self.enter(instance, (block, operand + 1), statement, !is_repeated),
-            }
-        }
-        self.written_once.pop_if(|_| is_end && !is_repeated);
-        Ok(())
-    }
-
-    fn enter(
-        &mut self,
-        instance: usize,
-        (block, operand): (usize, usize),
-        statement: Span,
-        needs_prefix: bool,
-    ) {
-        let Basic { blocks, scopes, .. } = &mut self.chart;
-        if let Expression::Apply(_, _, operands) = &mut blocks[block].0
-            && operands.len() == operand
-        {
-            operands.push((Expression::Scope(scopes.len()), statement));
-            scopes.push(Scope::default());
-        }
-        self.lifelines[instance].open.push((block, operand));
-        self.add(instance, EntryKind::Opening, statement, needs_prefix);
     }
 }
