@@ -20,7 +20,7 @@ impl<'a> Row<'a> {
     #[inline(always)]
     pub fn cell(&self, column: usize) -> &'a [u8] {
         match &self.text[self.starts[column] as usize..self.starts[column + 1] as usize - 1] {
-            cell @ [first, .., last] if *first > b' ' && *last > b' ' => cell,
+            cell if cell.first().min(cell.last()).is_some_and(|&least| least > b' ') => cell,
             cell => cell.trim_ascii(),
         }
     }

@@ -63,7 +63,8 @@ impl Window {
         }
         // Doubling keeps the search for the end of a long record linear.
         let wanted = held.max(BLOCK_BYTES).min(MAX_RECORD_BYTES + 1 - held);
-        self.bytes.reserve(wanted);
+        // With room to spare, so that the next block fits beside the rest of a record.
+        self.bytes.reserve(if self.bytes.capacity() == 0 { 2 * wanted } else { wanted });
         let fault = |error: std::io::Error| match error.kind() {
             ErrorKind::UnexpectedEof => {
                 Halt::Fault(None, "the gzip data ends too soon; the file may be cut short".into())

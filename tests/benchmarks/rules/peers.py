@@ -4,9 +4,9 @@ Usage: peers.py TACIT BASKETS [itemsets] [rules]
 
 Each answer is first compared with Tacit's. Times are processor time, the least of several runs.
 Tacit's is that of its whole process, which starts, reads the file and prints. A peer's is that of
-reading the file in Python and of its calls, with the faster of its two algorithms; starting Python
-and printing are not counted. The last two columns leave out the peer's reading too, and add the
-start of a bare Python, which makes both sides whole processes.
+reading the file in Python and of its calls, with the faster of its two algorithms; it prints nothing.
+The ratios count the start of neither process, of both, and of Tacit's alone. Tacit's start is the
+time of `tacit --version`, and a peer's that of a bare Python.
 """
 
 import gc
@@ -77,21 +77,26 @@ def time_process(command: list[str]) -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def print_heading(job: str, peer: str) -> None:
-    print(f"| {job} | Tacit | {peer} | Ratio | Target | Without its reading | With its start |")
+def print_heading(job: str, peer: str, target: int) -> None:
+    ratios = f"With neither start (target {target}) | With both (target {target}) | With only Tacit's"
+    print(f"| {job} | Tacit | Of that, its start | {peer} | {ratios} |")
     print("|---" * 7 + "|")
 
 
-def compare(job: str, target: int, command: list[str], read: Call, calls: list[Call]) -> None:
+def compare(job: str, command: list[str], read: Call, calls: list[Call]) -> None:
     """The two sides take turns, so that a slow spell of the machine hits both."""
+    processes = [command, [command[0], "--version"], [sys.executable, "-c", ""]]
     turns = [
-        (time_process(command), time_call(read), min(map(time_call, calls))) for _ in range(RUNS)
+        (*map(time_process, processes), time_call(read), min(map(time_call, calls)))
+        for _ in range(RUNS)
     ]
-    ours, reading, mining = (1000 * min(times) for times in zip(*turns, strict=True))
+    ours, our_start, their_start, reading, mining = (
+        1000 * min(times) for times in zip(*turns, strict=True)
+    )
     theirs = reading + mining
-    start = 1000 * min(time_process([sys.executable, "-c", ""]) for _ in range(RUNS))
-    ratios = f"{theirs / ours:.1f} | {target} | {mining / ours:.1f} | {(start + theirs) / ours:.1f}"
-    print(f"| {job} | {ours:.1f} ms | {theirs:.1f} ms | {ratios} |", flush=True)
+    ratios = [theirs / (ours - our_start), (their_start + theirs) / ours, theirs / ours]
+    times = [f"{time:.1f} ms" for time in (ours, our_start, theirs)]
+    print("|", " | ".join([job, *times, *(f"{it:.1f}" for it in ratios)]), "|", flush=True)
 
 
 def answer(command: list[str]) -> dict:
@@ -103,7 +108,7 @@ def mine(tacit: str, path: Path, support: str) -> list[str]:
 
 
 def itemsets(tacit: str, folder: Path) -> None:
-    print_heading("Itemsets", "pyfim")
+    print_heading("Itemsets", "pyfim", 2)
     for name, supports in ITEMSET_JOBS.items():
         rows = read_rows(folder / name)
         everywhere = set.intersection(*map(set, rows))
@@ -130,7 +135,6 @@ def itemsets(tacit: str, folder: Path) -> None:
                 ]
                 compare(
                     f"`{name}` at {support}: {count:,} {verb}",
-                    2,
                     command + flags,
                     partial(read_rows, folder / name),
                     calls,
@@ -149,7 +153,7 @@ def rusket_rules(
 
 
 def rules(tacit: str, folder: Path) -> None:
-    print_heading("Itemsets and rules", "rusket")
+    print_heading("Itemsets and rules", "rusket", 5)
     for name, thresholds in RULE_JOBS.items():
         support, confidence, leverage = thresholds
         frame = read_frame(folder / name)
@@ -173,7 +177,7 @@ def rules(tacit: str, folder: Path) -> None:
         calls = [
             partial(rusket_rules, frame, method, thresholds) for method in ("fpgrowth", "eclat")
         ]
-        compare(job, 5, command, partial(read_frame, folder / name), calls)
+        compare(job, command, partial(read_frame, folder / name), calls)
 
 
 def main() -> None:
@@ -181,10 +185,6 @@ def main() -> None:
     # Its passes over the rows that are held here would be charged to the peers.
     gc.disable()
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    starts = [[tacit, "--version"], [sys.executable, "-c", "import fim"]]
-    ours, theirs = (1000 * min(time_process(start) for _ in range(RUNS)) for start in starts)
-    print(f"Starting takes Tacit {ours:.1f} ms, which is counted.")
-    print(f"It takes Python with pyfim {theirs:.1f} ms, which is not.\n")
     for part in (itemsets, rules):
         if not asked or part.__name__ in asked:
             part(tacit, Path(folder))

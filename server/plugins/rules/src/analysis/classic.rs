@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use rayon::prelude::*;
 
 use super::itemsets::{Itemset, Lattice, Request};
-use super::{IsWanted, Mined, Stop};
-use crate::model::{Expectation, Figures, Rows, Rule, Sides, Thresholds};
+use super::{IsWanted, Mined, Numbered, NumberedRule, Stop};
+use crate::model::{Expectation, Figures, Item, Rows, Rule, Sides, Thresholds};
 
 /// How many itemsets a task splits between two looks at the others.
 const CHUNK: usize = 64;
@@ -65,17 +65,26 @@ pub struct Tests {
     splits: Vec<Split>,
 }
 
+impl Numbered for Tests {
+    fn rules(&self) -> impl ExactSizeIterator<Item = NumberedRule> {
+        self.splits.iter().map(|&Split { given, then, both, .. }| {
+            let figures = figures_of(&self.lattice, given, then, both);
+            let sides = [given.index(), then.index()];
+            NumberedRule { sides, is_negative: figures.excess() < 0, weight: None, figures }
+        })
+    }
+
+    fn side(&self, number: usize) -> Vec<Item> {
+        self.lattice.items(self.lattice.nth(number - 1))
+    }
+}
+
 impl Tests {
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Mined> {
-        let lattice = &self.lattice;
-        self.splits.iter().map(|&Split { given, then, both, .. }| {
-            let figures = figures_of(lattice, given, then, both);
-            let rule = Rule {
-                given: lattice.items(given),
-                then: lattice.items(then),
-                is_negative: figures.excess() < 0,
-            };
-            Mined { expectation: Expectation { rule, weight: None }, figures, gain: None }
+        self.rules().map(|NumberedRule { sides, is_negative, weight, figures }| {
+            let [given, then] = sides.map(|number| self.side(number));
+            let rule = Rule { given, then, is_negative };
+            Mined { expectation: Expectation { rule, weight }, figures, gain: None }
         })
     }
 }

@@ -10,7 +10,7 @@ use tacit_records::Source;
 
 use super::options::Arguments;
 use super::output::Report;
-use super::{notes, output, progress, sources, stamps, unknown_in};
+use super::{notes, progress, sources, stamps, unknown_in};
 use crate::analysis::Stop;
 use crate::analysis::advice::{Advice, advise};
 use crate::analysis::calibrated::{Calibrated, DEFAULT_FALSE_ALARMS, MAX_GIVEN};
@@ -118,7 +118,7 @@ impl Miner<'_> {
         let (counts, tests) =
             classic.mine().map_err(|stop| refusal(stop, &classic, |it| it.mine().is_ok()))?;
         notes::print(notes::on_classic(counts).filter(|_| !arguments.count));
-        Report { counts, criteria, trial: None }.text(tests.iter(), arguments, schema, observations)
+        Report { counts, criteria, trial: None }.text(&tests, arguments, schema, observations)
     }
 
     fn itemsets(&self, classic: &Classic<'_>) -> anyhow::Result<String> {
@@ -126,7 +126,7 @@ impl Miner<'_> {
         let refuse = |stop| refusal(stop, classic, |it| counted(it).is_ok());
         if !self.arguments.count {
             let itemsets = classic.with_request(|request| request.list()).map_err(refuse)?;
-            return output::itemsets(&itemsets, self.observations, self.arguments.format)
+            return super::itemsets::print(&itemsets, self.observations, self.arguments.format)
                 .map(|()| String::new());
         }
         let itemsets = counted(classic).map_err(refuse)?;
@@ -168,7 +168,7 @@ impl Miner<'_> {
         let criteria =
             Criteria { threshold: (rules > 0).then_some(calibration.threshold), ..criteria };
         Report { counts, criteria, trial: Some(calibration.trial) }.text(
-            calibration.rules.into_iter(),
+            &calibration.rules,
             arguments,
             self.schema,
             observations,

@@ -1,5 +1,6 @@
 //! `tacit rules`.
 
+mod itemsets;
 mod mine;
 mod notes;
 mod options;

@@ -1,22 +1,22 @@
 //! What `tacit rules mine` prints.
 
 use std::borrow::Cow;
-use std::io;
 use std::path::Path;
 
 use anyhow::{Context, ensure};
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 use serde_json::json;
-use tacit_engine::command::{Format, stream};
+use serde_json::value::{RawValue, to_raw_value};
+use tacit_engine::command::Format;
 use tacit_engine::wording::count;
 use tacit_engine::{Buffer, canonical_path};
 
 use super::notes;
 use super::options::Arguments;
-use crate::analysis::Mined;
 use crate::analysis::calibrated::Trial;
 use crate::analysis::classic::Counts;
-use crate::analysis::itemsets::Itemsets;
+use crate::analysis::{Numbered, NumberedRule};
 use crate::model::{Criteria, Item, Observations, Schema, Score, Treatment};
 use crate::present::words;
 use crate::syntax::print;
@@ -29,8 +29,8 @@ pub(super) struct Report {
 
 #[derive(Serialize)]
 struct RuleJson<'a> {
-    antecedent: Vec<&'a str>,
-    consequent: Vec<&'a str>,
+    antecedent: &'a RawValue,
+    consequent: &'a RawValue,
     negative: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     weight: Option<f64>,
@@ -44,17 +44,11 @@ struct RuleJson<'a> {
 impl Report {
     pub(super) fn text(
         &self,
-        mined: impl ExactSizeIterator<Item = Mined>,
+        mined: &impl Numbered,
         arguments: &Arguments,
         schema: &Schema,
         observations: &Observations,
     ) -> anyhow::Result<String> {
-        let ranks = alphabetical_ranks(observations);
-        let mined = mined.map(|mut mined| {
-            mined.expectation.rule.given.sort_unstable_by_key(|&item| ranks[item as usize]);
-            mined.expectation.rule.then.sort_unstable_by_key(|&item| ranks[item as usize]);
-            mined
-        });
         let Counts { itemsets, rules, positive, negative } = self.counts;
         match (arguments.count, arguments.format) {
             (true, Format::Json) => Ok(serde_json::to_string(&self.counts)? + "\n"),
@@ -72,7 +66,7 @@ impl Report {
 
     fn json(
         &self,
-        mined: impl Iterator<Item = Mined>,
+        mined: &impl Numbered,
         schema: &Schema,
         observations: &Observations,
     ) -> anyhow::Result<String> {
@@ -92,16 +86,17 @@ impl Report {
                 "rows": trial.rows, "false_alarms": trial.false_alarms, "caught": trial.caught, "better_than_chance": trial.beats_chance,
             })),
         });
-        let names =
-            |items: &[Item]| items.iter().map(|&item| observations.items.get(item)).collect();
-        let rule = |Mined { expectation, figures, .. }: Mined| {
-            let (rule, stated) =
-                (&expectation.rule, figures.as_stated(expectation.rule.is_negative));
+        let sides = spelt_sides(mined, observations, |items| {
+            let names = Vec::from_iter(items.iter().map(|&item| observations.items.get(item)));
+            to_raw_value(&names).expect("texts are always valid")
+        });
+        let rule = |NumberedRule { sides: [given, then], is_negative, weight, figures }| {
+            let stated = figures.as_stated(is_negative);
             RuleJson {
-                antecedent: names(&rule.given),
-                consequent: names(&rule.then),
-                negative: rule.is_negative,
-                weight: expectation.weight.map(Score::to_f64),
+                antecedent: &sides[&given],
+                consequent: &sides[&then],
+                negative: is_negative,
+                weight: weight.map(Score::to_f64),
                 applies: stated.given,
                 holds: stated.both,
                 support: stated.support(),
@@ -109,24 +104,25 @@ impl Report {
                 leverage: stated.leverage(),
             }
         };
-        Ok(serde_json::to_string(&Whole { summary, rules: mined.map(rule).collect() })? + "\n")
+        Ok(serde_json::to_string(&Whole { summary, rules: mined.rules().map(rule).collect() })?
+            + "\n")
     }
 
     fn file(
         &self,
-        mined: impl ExactSizeIterator<Item = Mined>,
+        mined: &impl Numbered,
         arguments: &Arguments,
         schema: &Schema,
         observations: &Observations,
     ) -> anyhow::Result<String> {
-        let unit = words::unit(observations);
+        let (unit, rules) = (words::unit(observations), mined.rules().len());
         let mut text =
             format!("# Mined from {}, best first.\n", count(observations.rows.len(), unit));
         text.extend(
             self.trial
                 .into_iter()
                 .flat_map(|trial| {
-                    notes::trial(trial, unit).into_iter().skip(usize::from(mined.len() == 0))
+                    notes::trial(trial, unit).into_iter().skip(usize::from(rules == 0))
                 })
                 .map(|line| format!("# {line}\n")),
         );
@@ -135,21 +131,27 @@ impl Report {
             .map(|path| seen_from(path, arguments.output.as_deref()))
             .collect::<Result<_, _>>()?;
         text += &print::block(&title(&arguments.data[0]), &paths, schema, &self.criteria);
-        let rules = mined.len();
+
         text.extend((rules > 0).then_some('\n'));
         text.reserve(100 * rules);
 
         let spellings = spellings(observations);
-        for Mined { expectation, figures, .. } in mined {
-            print::write_expectation(&mut text, &expectation, |&item| &spellings[item as usize]);
-            let stated = figures.as_stated(expectation.rule.is_negative);
-            text.extend([
-                "  # ",
-                itoa::Buffer::new().format(stated.both),
-                " of ",
-                itoa::Buffer::new().format(stated.given),
-                "\n",
-            ]);
+        let sides = spelt_sides(mined, observations, |items| {
+            print::side(items.iter().map(|&item| &spellings[item as usize]))
+        });
+        for NumberedRule { sides: numbers, is_negative, weight, figures } in mined.rules() {
+            print::write_expectation(
+                &mut text,
+                numbers.map(|it| &*sides[&it]),
+                is_negative,
+                weight,
+            );
+            let stated = figures.as_stated(is_negative);
+            text.push_str("  # ");
+            text.push_str(itoa::Buffer::new().format(stated.both));
+            text.push_str(" of ");
+            text.push_str(itoa::Buffer::new().format(stated.given));
+            text.push('\n');
             ensure!(
                 Buffer::fits(text.len()),
                 "these {rules} rules would be over the limit of 64 MiB for a rules file; `--top N` keeps the best"
@@ -157,6 +159,23 @@ impl Report {
         }
         Ok(text)
     }
+}
+
+/// By their numbers, each with its items in alphabetical order.
+fn spelt_sides<T>(
+    mined: &impl Numbered,
+    observations: &Observations,
+    spell: impl Fn(&[Item]) -> T,
+) -> FxHashMap<usize, T> {
+    let (ranks, mut sides) = (alphabetical_ranks(observations), FxHashMap::default());
+    for number in mined.rules().flat_map(|rule| rule.sides) {
+        sides.entry(number).or_insert_with(|| {
+            let mut items = mined.side(number);
+            items.sort_unstable_by_key(|&item| ranks[item as usize]);
+            spell(&items)
+        });
+    }
+    sides
 }
 
 fn alphabetical_ranks(observations: &Observations) -> Vec<u32> {
@@ -167,7 +186,7 @@ fn alphabetical_ranks(observations: &Observations) -> Vec<u32> {
     ranks
 }
 
-fn spellings(observations: &Observations) -> Vec<Cow<'_, str>> {
+pub(super) fn spellings(observations: &Observations) -> Vec<Cow<'_, str>> {
     observations.items.iter().map(print::item).collect()
 }
 
@@ -205,50 +224,4 @@ fn seen_from(path: &Path, rules: Option<&Path>) -> anyhow::Result<String> {
         moved.as_deref().unwrap_or(path).to_str().filter(|text| !text.contains(char::is_control));
     let text = text.with_context(|| format!("a rules file cannot name {path:?}; rename it"))?;
     Ok(text.replace(std::path::MAIN_SEPARATOR, "/"))
-}
-
-/// Each with its count.
-pub(super) fn itemsets(
-    itemsets: &Itemsets,
-    observations: &Observations,
-    format: Format,
-) -> anyhow::Result<()> {
-    let spellings = match format {
-        Format::Text => spellings(observations),
-        Format::Json => {
-            observations.items.iter().map(|item| json!(item).to_string().into()).collect()
-        }
-    };
-    let [start, opening, comma, middle, closing, between, end] = match format {
-        Format::Text => ["", "{", ", ", "} ", "\n", "", ""],
-        Format::Json => ["{\"itemsets\":[", "{\"items\":[", ",", "],\"count\":", "}", ",", "]}\n"],
-    };
-    // An itemset is an earlier one with one item more, and so is its text. Often its count is the same.
-    let later = Vec::from_iter(spellings.iter().map(|spelling| format!("{comma}{spelling}")));
-    let mut line = format!("{between}{opening}").into_bytes();
-    let (mut lengths, mut ending, mut ending_count) = (vec![line.len()], Vec::new(), 0);
-    let (mut text, mut skipped) = (start.as_bytes().to_vec(), between.len());
-    stream(io::stdout().lock(), |out| {
-        itemsets.try_for_each(|items, count| {
-            lengths.truncate(items.len());
-            line.truncate(lengths[items.len() - 1]);
-            let last = later[items[items.len() - 1] as usize].as_bytes();
-            line.extend_from_slice(&last[if items.len() == 1 { comma.len() } else { 0 }..]);
-            lengths.push(line.len());
-            if std::mem::replace(&mut ending_count, count) != count {
-                ending.clear();
-                [middle, itoa::Buffer::new().format(count), closing]
-                    .iter()
-                    .for_each(|part| ending.extend(part.as_bytes()));
-            }
-            text.extend_from_slice(&line[std::mem::take(&mut skipped)..]);
-            text.extend_from_slice(&ending);
-            if text.len() > 1 << 16 {
-                out.write_all(&text)?;
-                text.clear();
-            }
-            io::Result::Ok(())
-        })?;
-        out.write_all(&[&text, end.as_bytes()].concat())
-    })
 }

@@ -25,6 +25,8 @@ use crate::model::{Layout, Observations, Place, Rows, Schema, column_of, folded,
 const REPORT_INTERVAL: usize = 1024;
 /// How many rows it takes to tell how many there will be.
 const ESTIMATE_AFTER: usize = 32 * REPORT_INTERVAL;
+/// Room for about as many rows of a list.
+const FIRST_CELLS: usize = 32 * ESTIMATE_AFTER;
 const RAGGED_HINT: &str = "If each line is a list of items, with no header, read the file as `basket`: \
                            `--read-as basket`, or `format basket` in the observations block.";
 
@@ -160,6 +162,8 @@ impl Reader {
                 format!("there is no column `{name}`, since this is a list of items and no table");
             return Err(Halt::Fault(None, cause).in_file(source.name()));
         }
+        // An item takes two bytes at least. Growing by steps would leave much new memory behind.
+        self.lists.rows.cells.reserve((pass.total as usize / 2).min(FIRST_CELLS));
         let mut baskets = Baskets::open(source, separator, pass.counter(start))?;
         start.map(|start| baskets.skip_to(start, source, pass.consumed.clone())).transpose()?;
         baskets.read(|row| {

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use clap::ValueEnum;
 use tacit_engine::names::quote;
 
-use crate::model::{Criteria, Cut, Expectation, Rule, Schema};
+use crate::model::{Criteria, Cut, Expectation, Rule, Schema, Score};
 
 pub fn name(text: &str) -> Cow<'_, str> {
     let is_word = !text.is_empty()
@@ -32,56 +32,52 @@ pub fn word(value: impl ValueEnum) -> String {
     value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
 }
 
-/// `spell` gives the text of an item, as [`item`] does.
-fn write_items<'a, I, T: AsRef<str>>(out: &mut String, items: &'a [I], spell: impl Fn(&'a I) -> T) {
-    out.push('{');
-    for (index, item) in items.iter().enumerate() {
-        if index > 0 {
-            out.push_str(", ");
-        }
-        out.push_str(spell(item).as_ref());
+/// Of items that are spelt already.
+pub fn side(spellings: impl Iterator<Item = impl AsRef<str>>) -> String {
+    let mut text = String::from("{");
+    for (index, spelling) in spellings.enumerate() {
+        text.extend([if index > 0 { ", " } else { "" }, spelling.as_ref()]);
     }
-    out.push('}');
+    text + "}"
 }
 
-fn write_rule<'a, I, T: AsRef<str>>(
-    out: &mut String,
-    rule: &'a Rule<I>,
-    spell: impl Fn(&'a I) -> T,
-) {
-    write_items(out, &rule.given, &spell);
-    out.push_str(if rule.is_negative { " => not " } else { " => " });
-    write_items(out, &rule.then, &spell);
+pub fn items(items: &[String]) -> String {
+    side(items.iter().map(|text| item(text)))
 }
 
-pub fn write_expectation<'a, I, T: AsRef<str>>(
+fn arrow(is_negative: bool) -> &'static str {
+    if is_negative { " => not " } else { " => " }
+}
+
+pub fn rule(rule: &Rule) -> String {
+    items(&rule.given) + arrow(rule.is_negative) + &items(&rule.then)
+}
+
+#[inline]
+pub fn write_expectation(
     out: &mut String,
-    expectation: &'a Expectation<I>,
-    spell: impl Fn(&'a I) -> T,
+    [given, then]: [&str; 2],
+    is_negative: bool,
+    weight: Option<Score>,
 ) {
     out.push_str("expect ");
-    write_rule(out, &expectation.rule, spell);
-    if let Some(weight) = expectation.weight {
+    out.push_str(given);
+    out.push_str(arrow(is_negative));
+    out.push_str(then);
+    if let Some(weight) = weight {
         _ = write!(out, " weight {weight}");
     }
 }
 
-fn written(write: impl FnOnce(&mut String)) -> String {
+pub fn expectation(Expectation { rule, weight }: &Expectation) -> String {
     let mut text = String::new();
-    write(&mut text);
+    write_expectation(
+        &mut text,
+        [&items(&rule.given), &items(&rule.then)],
+        rule.is_negative,
+        *weight,
+    );
     text
-}
-
-pub fn items(items: &[String]) -> String {
-    written(|out| write_items(out, items, |text| item(text)))
-}
-
-pub fn rule(rule: &Rule) -> String {
-    written(|out| write_rule(out, rule, |text| item(text)))
-}
-
-pub fn expectation(expectation: &Expectation) -> String {
-    written(|out| write_expectation(out, expectation, |text| item(text)))
 }
 
 pub fn cut(column: &str, cut: Cut) -> String {

@@ -71,6 +71,17 @@ impl Class {
         certain == Certain::Shared && self.members[index].count == self.rows
     }
 
+    /// How many of the last members are frequent even all together, as the rows that lack one are too few.
+    #[inline]
+    pub fn compatible(&self, least_count: u32) -> usize {
+        let mut spare = Some(self.rows - least_count);
+        let fits = |member: &&Member| {
+            spare = spare.and_then(|spare| spare.checked_sub(self.rows - member.count));
+            spare.is_some()
+        };
+        self.members.iter().rev().take_while(fits).count()
+    }
+
     #[inline(always)]
     fn offer(&mut self, member: Member, least_count: u32, certain: Certain) {
         if member.count == self.rows && member.count >= least_count && certain == Certain::Counted {

@@ -159,7 +159,9 @@ impl Search<'_> {
         if index + 1 == parent.members.len() || self.request.max_size == Some(size) {
             return self.note(weight).map(|()| 0);
         }
-        self.spare.resize_with(self.spare.len().max(size + 1), || None);
+        if self.spare.len() <= size {
+            self.spare.resize_with(size + 1, || None);
+        }
         let mut class = self.spare[size].take().unwrap_or_default();
         class.narrow(parent, index, self.request.least_count, self.certain, &mut self.scratch);
         let (weight, first, children) =
@@ -168,8 +170,13 @@ impl Search<'_> {
         if self.keeps_nodes {
             self.nodes.extend(class.members.iter().map(|member| member.node()));
         }
-        let before = self.total;
-        for index in (0..children).rev() {
+        let (before, mut searched) = (self.total, children);
+        if self.certain == Certain::Counted {
+            let free = class.compatible(self.request.least_count);
+            self.note(weight.saturating_mul(doubled(1, free as u32) - 1))?;
+            searched -= free;
+        }
+        for index in (0..searched).rev() {
             let (first_child, children) = if class.shares(index, self.certain) {
                 self.note((self.total - before).saturating_add(1))?;
                 (first + index + 1, (children - index - 1) as u32)
