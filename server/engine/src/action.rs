@@ -97,6 +97,31 @@ impl TextEdit {
         Self::replace(Span::empty(offset), text)
     }
 
+    /// Adds lines at the end of a file: next to one of their `peers` if that is there, else set apart.
+    pub fn append(
+        db: &dyn Db,
+        file: File,
+        peers: impl IntoIterator<Item = Span>,
+        lines: &[String],
+    ) -> Self {
+        let (text, index) = (file.text(db), line_index(db, file));
+        let last_line = index.line_of(text.trim_end().len());
+        let is_block = lines.iter().any(|line| line.contains('\n'));
+        let peer =
+            peers.into_iter().find(|span| index.line_of(span.end()) == last_line && !is_block);
+        let (gap, indent) = match peer {
+            _ if text.trim().is_empty() => ("", ""),
+            Some(peer) => ("\n", index.indentation_at(peer.start())),
+            None => ("\n\n", ""),
+        };
+        let lines: Vec<_> = lines.iter().map(|line| format!("{indent}{line}")).collect();
+        // Before the file's last line break, since Neovim adds a blank line to an edit after it.
+        let end = index.line_span(last_line).start()
+            + index.line_text(last_line).trim_end_matches(['\r', '\n']).len();
+        let ending = if end == text.len() { "\n" } else { "" };
+        Self::insert(end, format!("{gap}{}{ending}", lines.join("\n")))
+    }
+
     pub(crate) fn use_line_breaks_of(&mut self, db: &dyn Db, file: File) {
         if self.text.contains('\n') {
             self.text =

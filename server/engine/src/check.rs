@@ -5,10 +5,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use rustc_hash::FxHashSet;
 
 use crate::allow::allowances;
+use crate::file::sign_of_utf16;
 use crate::jobs::{Jobs, panic_message};
-use crate::plugin::{claimants, claims, languages};
+use crate::plugin::{Claims, claimants, claims, languages};
 use crate::settings::{self, is_excluded, settings};
-use crate::{Db, Diagnostic, File, Report, Span, codes, owners};
+use crate::{Db, Diagnostic, File, Report, Source, Span, codes, owners};
 
 /// Everything that checking some files gives, in order of file and place.
 #[derive(Debug, Default)]
@@ -78,6 +79,14 @@ fn run_plugins(db: &dyn Db, file: File, report: &mut Report) {
             report.diagnostics.push(Diagnostic::new(codes::UNREADABLE_FILE, start, message));
         }
         return;
+    }
+    if sign_of_utf16(file.text(db)).is_some() {
+        // A file that would be nobody's business in UTF-8 still gets silence.
+        let text = &file.text(db).replace('\0', "");
+        let claims = Claims::on(Source { text, ..Source::of(db, file) }, db.plugins());
+        return report
+            .diagnostics
+            .extend(codes::invalid_encoding(db, file).filter(|_| !claims.regions.is_empty()));
     }
     let mut failures: Vec<_> = claimants(db, file)
         .filter_map(|plugin| contain(|| plugin.check(db, file, report)).err())

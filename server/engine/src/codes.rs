@@ -71,6 +71,15 @@ pub fn broken_import(db: &dyn Db, location: Location, cause: &Diagnostic) -> Dia
 
 /// Plugins report this, since only they know whether a file is any business of theirs.
 pub fn invalid_encoding(db: &dyn Db, file: File) -> Option<Diagnostic> {
-    let message = "this character is not UTF-8, so names may be misread\nSave the file as UTF-8.";
-    Some(Diagnostic::new(INVALID_ENCODING, file.at(file.invalid_bytes(db)?), message))
+    let (span, problem) = match crate::file::sign_of_utf16(file.text(db)) {
+        Some(span) => {
+            (span, "this file looks like UTF-16 with no byte-order mark, so it is not read")
+        }
+        None => (file.invalid_bytes(db)?, "this character is not UTF-8, so names may be misread"),
+    };
+    Some(Diagnostic::new(
+        INVALID_ENCODING,
+        file.at(span),
+        format!("{problem}\nSave the file as UTF-8."),
+    ))
 }

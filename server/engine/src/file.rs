@@ -87,6 +87,15 @@ pub(crate) fn read(path: &Path) -> Result<Saved, ReadError> {
     Ok(Saved { text: text.into(), has_invalid_bytes })
 }
 
+/// The first zero, if a text begins with as many as UTF-16 has when it is read as UTF-8.
+pub(crate) fn sign_of_utf16(text: &str) -> Option<Span> {
+    let zeros = || memchr::memchr_iter(0, &text.as_bytes()[..text.len().min(256)]);
+    zeros()
+        .next()
+        .filter(|_| 8 * zeros().count() > text.len().min(256))
+        .map(|at| Span::new(at, at + 1))
+}
+
 impl File {
     fn readable_text(self, db: &dyn Db) -> Result<&Arc<str>, &ReadError> {
         match self.contents(db) {
@@ -113,7 +122,7 @@ impl File {
     /// The first place where the file's bytes were not text.
     pub fn invalid_bytes(self, db: &dyn Db) -> Option<Span> {
         let Contents::Saved(Ok(Saved { text, has_invalid_bytes: true })) = self.contents(db) else {
-            return None;
+            return sign_of_utf16(self.text(db));
         };
         let start = text.find(char::REPLACEMENT_CHARACTER)?;
         Some(Span::new(start, start + char::REPLACEMENT_CHARACTER.len_utf8()))

@@ -129,6 +129,12 @@ impl<'a> Source<'a> {
         language.has_extension_of(self.path) || self.language_id == Some(language.id)
     }
 
+    /// Which of some languages it is in. Its name wins over an editor's guess.
+    pub fn language_among(self, languages: &[&'static Language]) -> Option<&'static Language> {
+        let by_name = languages.iter().find(|language| language.has_extension_of(self.path));
+        by_name.or_else(|| languages.iter().find(|language| self.is_named_as(language))).copied()
+    }
+
     pub fn whole(self, language: &'static Language) -> Region {
         Region { language, span: Span::new(0, self.text.len()) }
     }

@@ -9,8 +9,8 @@ mod reports;
 
 use std::process::ExitCode;
 
-use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser};
-use tacit_engine::command::{Outcome, note};
+use clap::{CommandFactory, FromArgMatches, Parser};
+use tacit_engine::command::{Outcome, note, stopped};
 use tacit_engine::{Host, Plugin};
 
 #[global_allocator]
@@ -48,20 +48,33 @@ enum Command {
     },
 }
 
-fn command() -> clap::Command {
-    Command::command().subcommands(PLUGINS.iter().flat_map(|plugin| plugin.commands()))
+/// With the plugin that each added subcommand belongs to.
+fn command() -> (clap::Command, Vec<(String, &'static dyn Plugin)>) {
+    let (mut command, mut owners) = (Command::command(), Vec::new());
+    for &plugin in PLUGINS {
+        let added = plugin.commands();
+        owners.extend(added.iter().map(|it| (it.get_name().to_owned(), plugin)));
+        command = command.subcommands(added);
+    }
+    (command, owners)
 }
 
 fn main() -> ExitCode {
-    run(&command().get_matches()).unwrap_or_else(|error| {
+    run().unwrap_or_else(|error| {
         note(format!("error: {error:#}"));
         ExitCode::from(FAILED)
     })
 }
 
-fn run(matches: &ArgMatches) -> anyhow::Result<ExitCode> {
+fn run() -> anyhow::Result<ExitCode> {
+    let (command, owners) = command();
+    let matches = &match command.try_get_matches() {
+        Ok(matches) => matches,
+        Err(error) if error.use_stderr() => error.exit(),
+        Err(help) => return help.print().or_else(stopped).map(|()| ExitCode::SUCCESS),
+    };
     if let Some((name, arguments)) = matches.subcommand()
-        && let Some(plugin) = PLUGINS.iter().find(|plugin| has_command(**plugin, name))
+        && let Some((_, plugin)) = owners.iter().find(|(own, _)| own == name)
     {
         let mut host = Host::new(PLUGINS);
         return match plugin.run(&mut host, name, arguments)? {
@@ -81,14 +94,10 @@ fn run(matches: &ArgMatches) -> anyhow::Result<ExitCode> {
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut command(), "tacit", &mut script);
+            clap_complete::generate(shell, &mut self::command().0, "tacit", &mut script);
             output::print(&String::from_utf8(script)?).map(|()| ExitCode::SUCCESS)
         }
         Command::Render(arguments) => render::run(&arguments),
         Command::Lsp { stdio: _ } => Ok(tacit_lsp::serve(PLUGINS)?),
     }
-}
-
-fn has_command(plugin: &dyn Plugin, name: &str) -> bool {
-    plugin.commands().iter().any(|command| command.get_name() == name)
 }

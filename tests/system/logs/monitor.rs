@@ -115,3 +115,11 @@ fn the_example_passes_on_its_own_log() {
     assert!(output(&project, "monitor shop.tfsm --strict").ends_with("5 passed.\n"));
     assert_eq!(project.check("shop.tfsm").codes(), [""; 0]);
 }
+
+#[test]
+fn no_log_is_simulated_that_would_read_back_with_other_names() {
+    let project = Project::new(&[("a.tfsm", r#"machine M { initial A  A -> A: "go " / done }"#)]);
+    let refused = run(&project, "simulate a.tfsm");
+    assert_eq!((refused.code, &*refused.stdout), (2, ""));
+    assert!(refused.stderr.contains(r#"cannot hold the name `"go "`"#), "{}", refused.stderr);
+}

@@ -117,3 +117,35 @@ fn another_encoding_is_named_as_the_cause() {
         assert!(project.check(name).codes().contains(&"invalid-encoding".into()), "{name}");
     }
 }
+
+#[test]
+fn utf_16_with_no_mark_is_named_as_the_cause() {
+    let files = files();
+    for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        for name in [
+            "relay.mmd",
+            "relay.puml",
+            "relay.adoc",
+            "relay.xml",
+            "booking.md",
+            "payment.xu",
+            "upload.tfsm",
+            "hotel/booking.eventb",
+            "bots/users.tacit-rules",
+        ] {
+            let project = project_of(&files);
+            project.write(name, &utf16(&project.read(name), bytes)[2..]);
+            assert_eq!(project.check(name).codes(), ["invalid-encoding"], "{name}");
+            assert_says(
+                &run(&project, &format!("check {name}")),
+                1,
+                "UTF-16 with no byte-order mark",
+            );
+        }
+        let project = Project::new(&[("a.tfsm", "machine M from \"m.dot\"")]);
+        project.write("m.dot", &utf16("digraph { s -> s [label=\"a/b\"] }", bytes)[2..]);
+        project.write("notes.md", &utf16("# No chart here", bytes)[2..]);
+        assert_says(&run(&project, "check a.tfsm"), 1, "UTF-16 with no byte-order mark");
+        assert!(project.check("notes.md").codes().is_empty());
+    }
+}

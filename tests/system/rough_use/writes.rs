@@ -31,6 +31,7 @@ fn a_reader_that_has_left_is_no_error_and_a_full_disk_is() {
         assert_says(&capped(&project, &format!("tacit {line} 2>/dev/full")), 0, "");
     }
     assert_says(&capped(&project, "tacit suggest missing.tfsm 2>/dev/full"), 2, "");
+    assert_says(&capped(&project, "tacit --help >/dev/full"), 2, "cannot write the output");
 }
 
 #[test]

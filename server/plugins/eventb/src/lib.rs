@@ -28,14 +28,8 @@ pub struct EventB;
 
 static LANGUAGES: [&Language; 3] = [&EVENT_B, &RODIN, &SCENARIO];
 
-/// A name wins over an editor's guess.
-fn language_of(source: Source<'_>) -> Option<&'static Language> {
-    let by_name = LANGUAGES.into_iter().find(|language| language.has_extension_of(source.path));
-    by_name.or_else(|| [&EVENT_B, &SCENARIO].into_iter().find(|it| source.is_named_as(it)))
-}
-
 fn is_scenario(db: &dyn Db, file: File) -> bool {
-    language_of(Source::of(db, file)) == Some(&SCENARIO)
+    Source::of(db, file).language_among(&LANGUAGES) == Some(&SCENARIO)
 }
 
 impl Plugin for EventB {
@@ -52,7 +46,11 @@ impl Plugin for EventB {
     }
 
     fn claim(&self, source: Source<'_>) -> Vec<Region> {
-        language_of(source).map(|language| source.whole(language)).into_iter().collect()
+        source
+            .language_among(&LANGUAGES)
+            .map(|language| source.whole(language))
+            .into_iter()
+            .collect()
     }
 
     fn check(&self, db: &dyn Db, file: File, report: &mut Report) {

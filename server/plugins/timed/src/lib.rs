@@ -30,14 +30,8 @@ pub struct Timed;
 
 static LANGUAGES: [&Language; 2] = [&TFSM, &DOT];
 
-/// A name wins over an editor's guess.
-fn language_of(source: Source<'_>) -> Option<&'static Language> {
-    let by_name = LANGUAGES.into_iter().find(|language| language.has_extension_of(source.path));
-    by_name.or_else(|| LANGUAGES.into_iter().find(|language| source.is_named_as(language)))
-}
-
 fn is_dot(db: &dyn Db, file: File) -> bool {
-    language_of(Source::of(db, file)) == Some(&DOT)
+    Source::of(db, file).language_among(&LANGUAGES) == Some(&DOT)
 }
 
 impl Plugin for Timed {
@@ -54,7 +48,11 @@ impl Plugin for Timed {
     }
 
     fn claim(&self, source: Source<'_>) -> Vec<Region> {
-        language_of(source).map(|language| source.whole(language)).into_iter().collect()
+        source
+            .language_among(&LANGUAGES)
+            .map(|language| source.whole(language))
+            .into_iter()
+            .collect()
     }
 
     fn check(&self, db: &dyn Db, file: File, report: &mut Report) {

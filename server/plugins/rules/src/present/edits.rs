@@ -4,14 +4,6 @@ use tacit_engine::{Db, File, Span, TextEdit, line_index};
 
 use crate::syntax::Block;
 
-const BLANKS: [char; 2] = [' ', '\t'];
-
-fn indentation_at(db: &dyn Db, file: File, offset: usize) -> &str {
-    let index = line_index(db, file);
-    let line = index.line_text(index.line_of(offset));
-    &line[..line.len() - line.trim_start_matches(BLANKS).len()]
-}
-
 /// Adds lines at the end of the block, which gets braces if it has none.
 pub fn adding_to_block(db: &dyn Db, file: File, block: &Block, lines: &[String]) -> TextEdit {
     let (text, index) = (file.text(db), line_index(db, file));
@@ -22,22 +14,11 @@ pub fn adding_to_block(db: &dyn Db, file: File, block: &Block, lines: &[String])
     };
     let (brace, end) = (body.end() - 1, text[..body.end() - 1].trim_end().len());
     let has_lines = index.line_of(end) > index.line_of(body.start());
-    let lines = indented(if has_lines { indentation_at(db, file, end) } else { "  " });
+    let lines = indented(if has_lines { index.indentation_at(end) } else { "  " });
     match index.line_of(end) == index.line_of(brace) {
         true => TextEdit::replace(Span::new(end, brace), format!("{lines}\n")),
         false => TextEdit::insert(end, lines),
     }
-}
-
-/// Adds a line at the end of the file: next to the last rule if that is there, else set apart.
-pub fn appending(db: &dyn Db, file: File, last_rule: Option<Span>, line: &str) -> TextEdit {
-    let text = file.text(db);
-    // Before the file's last line break, since Neovim adds a blank line to an edit after it.
-    let (end, index) = (text.trim_end().len(), line_index(db, file));
-    let beside = last_rule.filter(|rule| index.line_of(rule.end()) == index.line_of(end));
-    let opening = beside
-        .map_or("\n\n".to_owned(), |rule| format!("\n{}", indentation_at(db, file, rule.start())));
-    TextEdit::insert(end, format!("{opening}{line}{}", if end == text.len() { "\n" } else { "" }))
 }
 
 /// Removes a rule, with its lines if nothing but a comment shares them.

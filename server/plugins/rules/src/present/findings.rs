@@ -26,7 +26,7 @@ pub fn check(db: &dyn Db, file: File, report: &mut Report) {
         .iter()
         .filter(|path| db.listing(file.folder(db), &path.text).now(db).files.is_empty())
     {
-        let message = "no file matches this, so the rules are not checked against it\nA path is relative to this file. `tacit rules test` works without it.";
+        let message = "no regular file matches this, so the rules are not checked against it\nA path is relative to this file. `tacit rules test` works without it.";
         out.push(Diagnostic::new(codes::MISSING_OBSERVATIONS, file.at(path.span), message));
     }
     match Observed::of(db, file, &mut report.jobs).filter(|_| block.is_whole) {

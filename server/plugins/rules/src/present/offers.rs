@@ -2,7 +2,7 @@
 
 use tacit_engine::jobs::Jobs;
 use tacit_engine::wording::count;
-use tacit_engine::{Action, Db, File, Lens, Span, Suggestion, Suggestions};
+use tacit_engine::{Action, Db, File, Lens, Span, Suggestion, Suggestions, TextEdit};
 
 use super::{edits, words};
 use crate::analysis::Mined;
@@ -47,7 +47,12 @@ fn insertion(
 
     let weight = mined.expectation.weight.filter(|_| written.criteria.threshold.is_some());
     let line = print::expectation(&Expectation { rule, weight });
-    let last = edits::appending(db, file, written.rules.last().map(|rule| rule.span), &line);
+    let last = TextEdit::append(
+        db,
+        file,
+        written.rules.last().map(|rule| rule.span),
+        std::slice::from_ref(&line),
+    );
     // Two insertions at one place would be applied in an order that editors do not agree on.
     match edits.first_mut().filter(|edit| edit.span == last.span) {
         Some(edit) => edit.text.push_str(&last.text),

@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::ensure;
-use tacit_engine::Host;
+use anyhow::{bail, ensure};
 use tacit_engine::command::{Outcome, stream, stream_new};
+use tacit_engine::{Host, wording};
 
 use super::subject::Choice;
 use crate::analysis::simulation::{Simulator, Taken};
@@ -41,6 +41,13 @@ pub(super) fn run(host: &mut Host, arguments: &Arguments) -> anyhow::Result<Outc
         simulator.chance_of_any() > 0.0,
         "the user never takes a step that the machine can make"
     );
+    let mut names = target.machine.inputs.iter().chain(target.machine.outputs.iter());
+    if let Some(name) = names.find(|name| name.is_empty() || name.trim_ascii() != *name) {
+        bail!(
+            "a log cannot hold the name {}, since its cells are read without outer spaces",
+            wording::name(name)
+        );
+    }
     let format = subject.log_format(host.db())?;
     let write = |out: &mut dyn Write| write_log(&simulator, &format, arguments, out);
     match &arguments.output {

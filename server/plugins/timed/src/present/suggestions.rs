@@ -1,7 +1,7 @@
 //! Coverage and mined invariants, as lenses and actions.
 
 use tacit_engine::jobs::Jobs;
-use tacit_engine::{Action, Db, File, Lens, Span, Suggestions, TextEdit, line_index, wording};
+use tacit_engine::{Action, Db, File, Lens, Span, Suggestions, TextEdit, wording};
 
 use super::Namer;
 use crate::analysis::mining::{Mined, Suggestion};
@@ -27,32 +27,9 @@ pub fn user_in_words(target: &Target) -> String {
 
 /// Adds lines at the end of a spec: next to its last invariant if that is the end, else set apart.
 pub fn appending(db: &dyn Db, scope: &Scope<'_>, lines: &[String]) -> TextEdit {
-    let (text, index) = (scope.file().text(db), line_index(db, scope.file()));
-    let last_line = index.line_of(text.trim_end().len());
-    let rules = [
-        scope.spec().invariants.last().map(|it| it.span),
-        scope.spec().deadlines.last().map(|it| it.span),
-    ];
-    let is_block = lines.iter().any(|line| line.contains('\n'));
-    let last = rules
-        .into_iter()
-        .flatten()
-        .find(|span| index.line_of(span.end()) == last_line && !is_block);
-    let indent = last.map_or("", |last| {
-        let line = index.line_text(index.line_of(last.start()));
-        &line[..line.len() - line.trim_start().len()]
-    });
-    let gap = match last {
-        _ if text.trim().is_empty() => "",
-        Some(_) => "\n",
-        None => "\n\n",
-    };
-    let lines: Vec<_> = lines.iter().map(|line| format!("{indent}{line}")).collect();
-    // Before the file's last line break, since Neovim adds a blank line to an edit after it.
-    let end = index.line_span(last_line).start()
-        + index.line_text(last_line).trim_end_matches(['\r', '\n']).len();
-    let ending = if end == text.len() { "\n" } else { "" };
-    TextEdit::insert(end, format!("{gap}{}{ending}", lines.join("\n")))
+    let spec = scope.spec();
+    let rules = [spec.invariants.last().map(|it| it.span), spec.deadlines.last().map(|it| it.span)];
+    TextEdit::append(db, scope.file(), rules.into_iter().flatten(), lines)
 }
 
 fn insertion(

@@ -14,6 +14,7 @@ use super::invariant::{DeadlineSyntax, InvariantSyntax};
 use super::log::LogSyntax;
 use super::lowering::{Named, Problem};
 use super::machine::MachineSyntax;
+use super::machine_text::{first_excess, too_many_transitions};
 use super::user::UserSyntax;
 
 const MAX_INVARIANTS: usize = 100_000;
@@ -67,6 +68,13 @@ fn earlier_pieces(_db: &dyn Db, _file: File) -> Mutex<(Reuse<Lowered>, MachineVe
 
 #[salsa::tracked(no_eq)]
 pub fn spec(db: &dyn Db, file: File) -> Spec {
+    if let Some(span) = first_excess(file.text(db)) {
+        return Spec {
+            problems: vec![too_many_transitions(span)],
+            may_lack_machines: true,
+            ..Spec::default()
+        };
+    }
     let (text, tree) = (file.text(db), GRAMMAR.tree(db, file));
     let (root, all) = (tree.root_node(), Span::new(0, text.len()));
 

@@ -1,8 +1,11 @@
 //! A machine from any notation, and where its parts are written.
 
+use tacit_engine::ide::Standing;
+use tacit_engine::syntax::{TokenKind, tokens};
 use tacit_engine::{Shared, Span, codes as shared};
 
 use super::Problem;
+use super::slots::{Kind, Reader, Slot};
 use crate::model::{Label, Machine, MachineBuilder, StateId};
 
 const MAX_TRANSITIONS: usize = 1_000_000;
@@ -71,6 +74,29 @@ impl MachineWriter {
 pub(super) fn is_over_limit(edges: usize) -> bool {
     // One edge may mark the start.
     edges > MAX_TRANSITIONS + 1
+}
+
+/// The first transition of a spec that is past the limit. Tokens show it long before a tree would.
+pub(super) fn first_excess(text: &str) -> Option<Span> {
+    let arrows = ["->", "↦"].iter().flat_map(|it| memchr::memmem::find_iter(text.as_bytes(), it));
+    if text.len() < 8 * MAX_TRANSITIONS || arrows.count() <= MAX_TRANSITIONS {
+        return None;
+    }
+    let mut code = tokens(text, Span::new(0, text.len()))
+        .filter(|it| it.kind != TokenKind::Comment)
+        .peekable();
+    let (mut reader, mut count) = (Reader::default(), 0);
+    while let Some(token) = code.next() {
+        match (reader.take(token, code.peek().map(|next| next.kind)), reader.kind) {
+            (Some(Slot::Title(_)), _) => count = 0,
+            (Some(Slot::State(Standing::Introduction)), Some(Kind::Machine)) => count += 1,
+            _ => {}
+        }
+        if count > MAX_TRANSITIONS {
+            return Some(token.span);
+        }
+    }
+    None
 }
 
 pub(super) fn too_many_transitions(span: Span) -> Problem {

@@ -75,6 +75,13 @@ pub(super) fn root_name(text: &str) -> Option<String> {
     }
 }
 
+fn in_words(error: quick_xml::Error) -> String {
+    match error {
+        quick_xml::Error::Syntax(cause) => format!("{cause}\nThe file may be cut short."),
+        other => other.to_string(),
+    }
+}
+
 pub(super) fn parse(text: &str) -> Result<Element<'_>, SyntaxError> {
     let (mut reader, mut open) = (Reader::from_str(text), Vec::<Element<'_>>::new());
     // The reader counts from after a byte-order mark.
@@ -85,7 +92,7 @@ pub(super) fn parse(text: &str) -> Result<Element<'_>, SyntaxError> {
         let span =
             Span::new(start, text.floor_char_boundary(skipped + reader.buffer_position() as usize));
         let error = |message: String| SyntaxError { span, message };
-        let closed = match event.map_err(|cause| error(cause.to_string()))? {
+        let closed = match event.map_err(|cause| error(in_words(cause)))? {
             Event::Start(tag) => {
                 open.push(Element::new(text, &tag, span).map_err(error)?);
                 continue;

@@ -97,7 +97,7 @@ pub fn check_logs(db: &dyn Db, file: File, report: &mut Report) {
             .iter()
             .filter(|it| db.listing(file.folder(db), &it.text).now(db).files.is_empty())
         {
-            let message = "no file matches this, so nothing in it is checked\nA path is relative to this spec.";
+            let message = "no regular file matches this, so nothing in it is checked\nA path is relative to this spec.";
             report.diagnostics.push(Diagnostic::new(
                 codes::MISSING_LOG,
                 file.at(log.place(path.span)),
