@@ -1,5 +1,12 @@
 //! Reads any bytes as a file of some kind, and panics if Tacit does or points outside the text.
 
+#[path = "../../server/lsp/src/framing.rs"]
+#[expect(dead_code, reason = "only the way in is fuzzed")]
+mod framing;
+mod messages;
+#[path = "../../server/lsp/src/repair.rs"]
+mod repair;
+
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -17,7 +24,10 @@ pub fn read(extension: &str, bytes: &[u8]) {
         "csv" | "jsonl" | "json" | "xes" => {
             run(&tacit_timed::Timed, "learn user", extension, bytes)
         }
-        "basket" => run(&tacit_rules::Rules, "rules mine --count --max-items 2", extension, bytes),
+        "lsp" => drop(messages::passed_on(bytes)),
+        "basket" | "dat" => {
+            run(&tacit_rules::Rules, "rules mine --count --max-items 2", extension, bytes)
+        }
         _ => edit(extension, &String::from_utf8_lossy(bytes)),
     }
 }
