@@ -1,6 +1,7 @@
 //! What completion needs in every notation.
 
 use indexmap::IndexSet;
+use rustc_hash::FxHashSet;
 
 use super::{Completion, Editing, Look, NameKind, Scope};
 use crate::syntax::{TokenKind, comment_start, tokens};
@@ -36,20 +37,20 @@ pub fn names_in(
     kind: &NameKind,
     typed: Span,
 ) -> IndexSet<String> {
-    let mut found = IndexSet::new();
+    let (mut found, mut spellings) = (IndexSet::new(), FxHashSet::default());
     let mut scopes = editing.kindred(db, scope, kind, &[]);
     scopes.sort_by_key(|it| *it != scope);
     for Scope { file, number } in scopes {
         let text = file.text(db);
         for mention in &editing.symbols(db, file).mentions {
-            let name = || editing.name_of(kind, &text[mention.span.range()]);
+            let written = || &text[mention.span.range()];
             let is_typed = file == scope.file && mention.span.start() == typed.start();
             if mention.scope == number
                 && mention.is_of(kind)
                 && !is_typed
-                && !found.contains(&*name())
+                && spellings.insert(written())
             {
-                found.insert(name().into_owned());
+                found.insert(editing.name_of(kind, written()).into_owned());
             }
         }
     }

@@ -81,7 +81,10 @@ pub(super) struct Joiner<'a> {
 
 impl<'a> Joiner<'a> {
     pub(super) fn new(text: &'a str, folder: &'a Path) -> Self {
-        let table = Table { subjects: IndexSet::from([None]), ..Table::default() };
+        let mut table = Table { subjects: IndexSet::from([None]), ..Table::default() };
+        // Growing by steps would copy megabytes at each keystroke.
+        table.symbols.mentions.reserve(text.len() / 6);
+        table.symbols.parts.reserve(text.len() / 12);
         Self { table, text, folder, section: None, run: None, listed_states: FxHashSet::default() }
     }
 

@@ -36,8 +36,8 @@ impl Outcomes {
     pub fn count(&self, input: InputId, outputs: &[OutputId], within: Interval) -> u32 {
         let all = &self.0[input];
         let with_output = |&output: &OutputId| {
-            let first = all.partition_point(|outcome| outcome.0 < output);
-            all[first..].iter().take_while(move |outcome| outcome.0 == output)
+            let first = all.partition_point(|it| (it.0, it.1.low) < (output, within.low));
+            all[first..].iter().take_while(move |it| it.0 == output && it.1.low <= within.high)
         };
         outputs.iter().flat_map(with_output).filter(|(_, time)| within.contains(*time)).count()
             as u32

@@ -14,6 +14,8 @@ pub const MAX_SESSION_STEPS: usize = 1000;
 pub const STOP_CHANCE: f64 = 0.05;
 /// What keeping a move costs in units of budget, which thereby bounds memory too.
 const MOVE_COST: usize = 64;
+/// Of the outcomes, for each transition.
+const SORTING_COST: usize = 32;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Move {
@@ -79,6 +81,7 @@ impl<'a> Walk<'a> {
         user: Option<&User>,
         budget: &mut Budget,
     ) -> Result<Self, Exhausted> {
+        budget.spend(machine.transitions.len() * SORTING_COST)?;
         let outcomes = Outcomes::new(machine);
         let habits = user.map(|user| habits(machine, user));
         let mut pairs = IndexSet::<(usize, StateId), FxBuildHasher>::default();
