@@ -22,6 +22,7 @@ struct Target {
     mention: Mention,
     /// Its own file first.
     scopes: IndexMap<File, FxHashSet<u32>>,
+    importers: Vec<File>,
 }
 
 impl Target {
@@ -38,7 +39,7 @@ impl Target {
         {
             scopes.entry(file).or_default().insert(number);
         }
-        Some(Self { editing, mention, scopes })
+        Some(Self { editing, mention, scopes, importers })
     }
 
     fn name<'db>(&self, db: &'db dyn Db, file: File) -> std::borrow::Cow<'db, str> {
@@ -110,6 +111,8 @@ pub struct Renaming<'a> {
     pub old: &'a str,
     pub new: &'a str,
     pub edits: &'a [TextEdit],
+    /// As in [`Editing::kindred`].
+    pub importers: &'a [File],
 }
 
 impl<'a> Renaming<'a> {
@@ -164,7 +167,10 @@ pub fn rename(
     for ((&file, edits), scopes) in all.iter().zip(target.scopes.values()) {
         target
             .editing
-            .objection(db, &Renaming { file, scopes, kind, old, new, edits })
+            .objection(
+                db,
+                &Renaming { file, scopes, kind, old, new, edits, importers: &target.importers },
+            )
             .map_or(Ok(()), Err)?;
     }
     Ok(all.into_iter().filter(|(_, edits)| !edits.is_empty()).collect())

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use tacit_engine::ide::{Renaming, Scope};
-use tacit_engine::{Db, owners, wording};
+use tacit_engine::{Db, TextEdit, owners, wording};
 
 use super::{diagrams_around, messages};
 use crate::model::{Expected, Message};
@@ -21,7 +21,7 @@ fn all_messages(diagram: &Diagram) -> impl Iterator<Item = &Message> {
 }
 
 pub(super) fn objection(db: &dyn Db, renaming: &Renaming<'_>) -> Option<String> {
-    let Renaming { file, kind, old, new, edits, scopes } = *renaming;
+    let Renaming { file, kind, old, new, edits, scopes, .. } = *renaming;
     let (before, after) = (chart_file(db, file), chart_file_with(db, file, &renaming.new_text(db)));
     let is_z120 = before.diagrams.iter().any(|it| it.notation == Notation::Z120);
     let mut in_scope = before
@@ -30,8 +30,23 @@ pub(super) fn objection(db: &dyn Db, renaming: &Renaming<'_>) -> Option<String> 
         .enumerate()
         .filter(|(index, it)| scopes.contains(&scope_of(*index, it)));
     let is_hidden = *kind == PARTICIPANT
-        && in_scope.any(|(_, it)| it.mentions.out_of_reach.iter().any(|name| **name == *old));
+        && in_scope.any(|(_, it)| {
+            it.mentions.out_of_reach.iter().any(|name| [old, new].contains(&&**name))
+        });
+    // PlantUML takes quotes on only one side of `as`.
+    let is_twice_quoted = |edit: &TextEdit| {
+        let (before, after) =
+            (&file.text(db)[..edit.span.start()], &file.text(db)[edit.span.end()..]);
+        edit.text.starts_with('"')
+            && (before.trim_end().strip_suffix("as").is_some_and(|it| it.trim_end().ends_with('"'))
+                || after
+                    .trim_start()
+                    .strip_prefix("as")
+                    .is_some_and(|it| it.trim_start().starts_with('"')))
+    };
+    let is_plantuml = before.diagrams.iter().any(|it| it.notation == Notation::PlantUml);
     let is_faithful = !is_hidden
+        && (!is_plantuml || !edits.iter().any(is_twice_quoted))
         && (!is_z120 || edits.is_empty() || is_z120_name(new))
         && after.diagnostics.len() <= before.diagnostics.len()
         && after.diagrams.len() == before.diagrams.len()

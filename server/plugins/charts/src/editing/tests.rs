@@ -145,6 +145,34 @@ fn plantuml_participants_are_renamed_wherever_they_stand() {
 }
 
 #[test]
+fn a_renamed_chart_is_still_the_same_to_its_renderer() {
+    let renamed = |lines: &str, name| {
+        let files = format!(
+            "//- a.puml\n@startuml\n{lines}\nA -> B: x\n@enduml\n//- b.iuml\nServer -> B: y\n"
+        );
+        let mut fixture = Fixture::new(PLUGINS, &files);
+        fixture.rename("$A -> B: x", name).ok().map(|_| fixture.text().to_owned())
+    };
+    for (lines, name) in [
+        ("!include b.iuml", "Server"),
+        ("!define PING(f,t) f -> t: p\nPING(A,B)", "Z"),
+        ("hide A", "Z"),
+        ("participant \"Long\" as A", "Web App"),
+        ("participant A as \"Long\"", "Web App"),
+    ] {
+        assert_eq!(renamed(lines, name), None, "{lines}");
+        assert!(
+            renamed(&lines.replace('A', "C").replace("!include", "'"), name).is_some(),
+            "{lines}"
+        );
+    }
+    assert!(renamed("", "title").unwrap().contains("\"title\" -> B"));
+    let mut mscgen = alone("a.msc", "msc { a, b; a -> b; }");
+    mscgen.rename("$a,", "hscale").unwrap();
+    assert_eq!(mscgen.text(), "msc { \"hscale\", b; \"hscale\" -> b; }");
+}
+
+#[test]
 fn a_rename_changes_no_import_and_no_forbid() {
     let two = "//- a.mpr\nmsc One; a: instance; out m(x) to b; b: instance; in m(x) from a; endmsc;\nmsc Two; endmsc;\n";
     let graph = "//- a.hmsc\nchart One from \"a.mpr\"\nstart -> One -> end\nforbid f { a -> b: \"m(x)\" }\n";

@@ -6,7 +6,15 @@ use tree_sitter_language::LanguageFn;
 
 use super::{hosts, ltsa, mermaid, mscgen, plantuml, z120};
 
-const MSCGEN_WORDS: [&str; 7] = ["msc", "box", "rbox", "abox", "note", "label", "url"];
+const MSCGEN_WORDS: &str = "msc box rbox abox note label url id idurl width hscale arcgradient wordwraparcs arcskip \
+    linecolor linecolour textcolor textcolour textbgcolor textbgcolour arclinecolor arclinecolour arctextcolor \
+    arctextcolour arctextbgcolor arctextbgcolour";
+/// Those that PlantUML takes for themselves at the start of any line.
+const PLANTUML_WORDS: &str = "title caption header footer legend mainframe newpage";
+
+fn is_among(words: &str, name: &str) -> bool {
+    words.split(' ').any(|word| word.eq_ignore_ascii_case(name))
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Notation {
@@ -34,11 +42,12 @@ impl Notation {
     pub fn spell(self, name: &str) -> String {
         let is_word = name.starts_with(|it: char| it.is_ascii_alphabetic());
         match self {
-            Self::Mscgen if !is_word || MSCGEN_WORDS.contains(&&*name.to_lowercase()) => {
-                names::quote(name)
-            }
+            Self::Mscgen if !is_word || is_among(MSCGEN_WORDS, name) => names::quote(name),
             Self::Hmsc | Self::Mscgen => names::spell(name).into_owned(),
-            Self::PlantUml if !name.chars().all(|it| it.is_alphanumeric() || "_.".contains(it)) => {
+            Self::PlantUml
+                if is_among(PLANTUML_WORDS, name)
+                    || !name.chars().all(|it| it.is_alphanumeric() || "_.".contains(it)) =>
+            {
                 format!("\"{name}\"")
             }
             Self::Ltsa => html_escape::encode_double_quoted_attribute(name).into_owned(),

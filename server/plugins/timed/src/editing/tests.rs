@@ -150,7 +150,10 @@ fn a_rename_that_would_change_the_meaning_is_refused() {
         fixture.rename("$push", "pull").unwrap_err(),
         "There is already an input called `pull`."
     );
-    assert_eq!(fixture.rename("$M", "N").unwrap_err(), "There is already a machine called `N`.");
+    assert_eq!(
+        fixture.rename("$M", "N").unwrap_err(),
+        "There is already a machine called `N` in what `a.tfsm` sees."
+    );
     assert!(fixture.rename("invariant $a", "b").unwrap_err().starts_with("There is already"));
     assert!(
         fixture
@@ -174,6 +177,28 @@ fn a_rename_does_not_change_what_a_pattern_matches() {
     assert!(
         fixture.rename("$slam", "bang").is_err() && fixture.rename("$slam", "slam_shut").is_ok()
     );
+}
+
+#[test]
+fn a_rename_leaves_no_other_file_broken() {
+    let refusal =
+        |files: &str, marker, name| Fixture::new(PLUGINS, files).rename(marker, name).unwrap_err();
+    let importer = format!(
+        "//- a.tfsm\n{DOOR}//- b.tfsm\nimport \"a.tfsm\"\n{}",
+        DOOR.replace("Door", "Gate")
+    );
+    assert!(refusal(&importer, "$Door", "Gate").contains("`b.tfsm`"));
+    let unnamed =
+        format!("//- a.tfsm\nmachine M from \"m.txt\"\ninvariant a: push -> ?\n//- m.txt\n{DOT}");
+    assert!(refusal(&unnamed, "$push", "shove").starts_with("`m.txt` is edited only if"));
+}
+
+#[test]
+fn a_rule_with_no_colon_yet_is_renamed_in() {
+    let mut fixture = door("invariant a for Door push -> {creak}");
+    fixture.rename("$push", "shove").unwrap();
+    fixture.rename("$creak", "groan").unwrap();
+    assert!(fixture.text().ends_with("for Door shove -> {groan}"));
 }
 
 #[test]

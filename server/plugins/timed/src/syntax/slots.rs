@@ -83,6 +83,16 @@ impl Reader {
                 return Some(Slot::Keyword);
             }
             Some(slot) => slot,
+            // The colon after a rule's heading is still to be typed.
+            None if matches!(
+                (self.kind, self.is_in_body),
+                (Some(Kind::Invariant | Kind::Deadline), false)
+            ) && matches!(next, Some(TokenKind::Arrow | TokenKind::Mark('/' | ','))) =>
+            {
+                self.begin_steps(token.span.start());
+                self.expects = None;
+                Slot::Input(Standing::Use)
+            }
             None => {
                 self.keyword(token);
                 Slot::Keyword

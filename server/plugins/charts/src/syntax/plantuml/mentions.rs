@@ -6,6 +6,7 @@ use tacit_engine::ide::Standing;
 use tacit_engine::syntax::is_in_word;
 
 use super::arrow::{ArrowLine, declared, listed};
+use super::is_call;
 use super::preprocess::{Line, own_lines};
 use super::sketch::KINDS;
 use super::statement::Statement;
@@ -31,6 +32,14 @@ pub(super) fn mentions(
             all.participants
                 .push((Span::new(span.start() - quotes, span.end() + quotes), standing));
         }
+        // What names a participant there is not known.
+        let is_opaque = match statement {
+            Statement::Unreadable => is_call(&line.text),
+            Statement::Styling => ["hide", "show", "remove", "restore"]
+                .contains(&&*first_word(&line.text).0.to_lowercase()),
+            _ => false,
+        };
+        all.out_of_reach.extend(words(&line.text).filter(|_| is_opaque));
         if let Statement::Message(ArrowLine { label, .. }) | Statement::Return(label) = statement {
             all.labels.extend(whole.span_of(label.trim()));
         }
@@ -41,10 +50,15 @@ pub(super) fn mentions(
     for (line, span) in own_lines(text, body) {
         is_in_macro = line.starts_with('!') || is_in_macro && !read.contains(&span);
         if is_in_macro && !line.starts_with("!include") {
-            all.out_of_reach.extend(line.split(|it| !is_in_word(it)).map(Box::from));
+            all.out_of_reach.extend(words(&line));
         }
     }
     all
+}
+
+/// With what stands in quotes as one more.
+fn words(line: &str) -> impl Iterator<Item = Box<str>> {
+    line.split(|it| !is_in_word(it)).chain(line.split('"').skip(1).step_by(2)).map(Box::from)
 }
 
 fn named_in<'a>(line: &'a str, statement: &Statement<'a>) -> (Vec<&'a str>, Standing) {

@@ -142,10 +142,9 @@ fn classify(line: &str) -> (Statement<'_>, Option<&'static str>) {
         "sprite" if rest.contains("<svg") && !rest.ends_with("</svg>") => {
             return (Statement::Styling, Some("</svg>"));
         }
-        "skinparam" | "skinparamlocked" | "sprite" | "skin" | "hide" | "show" | "scale"
-        | "rotate" | "minwidth" | "page" | "newpage" | "ignore" | "mainframe" | "url" => {
-            Statement::Styling
-        }
+        "skinparam" | "skinparamlocked" | "sprite" | "skin" | "hide" | "show" | "remove"
+        | "restore" | "scale" | "rotate" | "minwidth" | "page" | "newpage" | "ignore"
+        | "mainframe" | "url" => Statement::Styling,
         "set" if second == "separator" || second == "namespaceseparator" => Statement::Styling,
         "" if line.starts_with("<style>") => {
             return (Statement::Styling, (!line.ends_with("</style>")).then_some("</style>"));
