@@ -106,6 +106,9 @@ fn look(text: &str, whole: i64) -> Look {
         10 if is_whole && begins_with_date(text) => Look::Doubtful(
             "may be a date and hour or count seconds; write the minutes too, or give the unit `s`",
         ),
+        8 if is_whole && !begins_with_date(text) && ends_in_year(text) => Look::Doubtful(
+            "may be a date or count milliseconds; write the year first, or give the unit `ms`",
+        ),
         8 | 12 | 14 | 17 if (is_whole || digits == 14) && begins_with_date(text) => Look::Date,
         _ => Look::Count,
     }
@@ -120,6 +123,12 @@ fn begins_with_date(text: &str) -> bool {
     ("1970"..="2099").contains(&&text[..4])
         && ("01"..="12").contains(&&text[4..6])
         && ("01"..="31").contains(&&text[6..8])
+}
+
+/// Of eight digits, with the day or the month first.
+fn ends_in_year(text: &str) -> bool {
+    let (a, b, year) = (&text[..2], &text[2..4], &text[4..]);
+    [[year, a, b], [year, b, a]].iter().any(|parts| begins_with_date(&parts.concat()))
 }
 
 /// `20240531T143000Z` as `2024-05-31 14:30:00Z`.

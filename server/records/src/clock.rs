@@ -55,6 +55,7 @@ pub struct Clock {
     last_minute: Option<([u8; 16], i64)>,
     bare: Bare,
     short_years: ShortYears,
+    has_spelt_dates: bool,
 }
 
 /// What dates such as `24/01/15` have told of where their year is.
@@ -135,14 +136,39 @@ impl Clock {
     #[cold]
     fn any(&mut self, text: &str) -> Result<i64, TimeError> {
         if let Ok((number, own_unit)) = Decimal::with_unit(text, self.mark) {
+            if text
+                .split_once("E+")
+                .is_some_and(|(digits, power)| digits.len() <= "1.23456".len() && power >= "09")
+            {
+                return Err(TimeError::Invalid(
+                    "has lost its last digits in a spreadsheet; format the column as a number and save it again",
+                ));
+            }
             if let Some(unit) = own_unit.or(self.unit) {
                 return number.times(unit).ok_or(OUT_OF_RANGE);
             }
             if let Some(moment) = self.bare.moment(text, number)? {
-                return Ok(moment);
+                return self.unless_mixed(moment);
             }
         }
-        self.spelt(&with_marks(text).as_deref().unwrap_or(text).to_lowercase())
+        let moment = self.spelt(&with_marks(text).as_deref().unwrap_or(text).to_lowercase())?;
+        self.has_spelt_dates = true;
+        self.unless_mixed(moment)
+    }
+
+    /// A small number among dates, such as 0, stands for a missing one and not for 1970.
+    fn unless_mixed(&self, moment: i64) -> Result<i64, TimeError> {
+        let has_small = self
+            .bare
+            .guess
+            .as_ref()
+            .is_some_and(|(_, sure)| *sure.start() < 365 * DAY as i64 * SECOND);
+        match has_small && (self.has_spelt_dates || self.last_minute.is_some()) {
+            true => Err(TimeError::Invalid(
+                "makes the column a mix of dates and small numbers; fill in or remove the rows that have no date",
+            )),
+            false => Ok(moment),
+        }
     }
 
     fn spelt(&mut self, text: &str) -> Result<i64, TimeError> {
@@ -251,9 +277,11 @@ fn time_of_day(text: &str) -> Result<(i64, i64, &str), TimeError> {
     }
     let (mut offset, mut year) = (None, "");
     // A zone's name in brackets follows its offset, and adds nothing.
-    for word in rest.split(['[', '(']).next().unwrap_or(rest).split_whitespace() {
+    let (rest, bracketed) = rest.split_once(['[', '(']).unwrap_or((rest, ""));
+    for word in rest.split_whitespace() {
         match word.trim_end_matches(']').trim_start_matches("utc").trim_start_matches("gmt") {
-            "" | "z" => {}
+            "" if word == "]" => {}
+            "" | "z" => offset = offset.or(Some(0)),
             half @ ("am" | "pm") if (1..=12).contains(&hour) => {
                 hour = hour % 12 + if half == "pm" { 12 } else { 0 }
             }
@@ -271,6 +299,10 @@ fn time_of_day(text: &str) -> Result<(i64, i64, &str), TimeError> {
             name if is_zone(name) => return Err(NAMED_ZONE),
             _ => return Err(NO_TIME),
         }
+    }
+    let bracketed = bracketed.trim_end_matches([']', ')']);
+    if offset.is_none() && !["", "utc", "gmt", "z", "etc/utc"].contains(&bracketed) {
+        return Err(NAMED_ZONE);
     }
     let seconds = seconds_of(hour, part(1), part(2)).filter(|_| parts.len() <= 3).ok_or(NO_TIME)?;
     Ok((seconds - offset.unwrap_or(0), nanoseconds, year))

@@ -51,7 +51,13 @@ impl Header {
                     it.names.len() == row.names.len() && it.filled() >= row.filled().max(2)
                 };
                 let hits = if hits == 1 && rows[..index].iter().any(is_rival) { 0 } else { hits };
-                let alike = below.iter().filter(|it| it.names.len() == row.names.len()).count();
+                // Some writers end only the header, or only the rows, with a delimiter.
+                let is_alike = |it: &&Self| {
+                    it.names.len() == row.names.len()
+                        || it.width() == row.width()
+                            && it.names.len().abs_diff(row.names.len()) == 1
+                };
+                let alike = below.iter().filter(is_alike).count();
                 (hits, is_full && fullest > 1, alike)
             };
             let best = (0..rows.len()).rev().max_by_key(|&index| merit(index))?;
@@ -64,18 +70,22 @@ impl Header {
         self.names.iter().filter(|name| !name.is_empty()).count()
     }
 
+    /// Without the empty names at its end.
+    fn width(&self) -> usize {
+        self.names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1)
+    }
+
     /// Visits the rows below the header, but not its repeats in files that were joined.
     pub(crate) fn read(
         &self,
         window: &mut Window,
         mut visit: impl FnMut(Row<'_>) -> Result<(), Halt>,
     ) -> Result<(), Halt> {
-        let width = self.names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
+        let (width, first) = (self.width(), self.names[0].as_bytes());
         let repeat_lengths = [self.length, self.length + BYTE_ORDER_MARK.len() as u32];
         split(window, self.delimiter, |row| {
-            if row.line <= self.line
-                || repeat_lengths.contains(&row.length()) && self.is_repeated_by(row)?
-            {
+            let may_repeat = repeat_lengths.contains(&row.length()) || row.cell(0) == first;
+            if row.line <= self.line || may_repeat && self.is_repeated_by(row)? {
                 return Ok(());
             }
             let count = row.cells().len();
@@ -94,8 +104,12 @@ impl Header {
     /// An error if the row has the names in another order, as the rows below it then have too.
     #[inline(never)]
     fn is_repeated_by(&self, row: Row<'_>) -> Result<bool, Halt> {
-        let cells = || row.cells().map(|cell| cell.strip_prefix(BYTE_ORDER_MARK).unwrap_or(cell));
-        let names = || self.names.iter().map(String::as_bytes);
+        let cells = || {
+            row.cells()
+                .map(|cell| cell.strip_prefix(BYTE_ORDER_MARK).unwrap_or(cell))
+                .filter(|it| !it.is_empty())
+        };
+        let names = || self.names.iter().map(String::as_bytes).filter(|it| !it.is_empty());
         // One name alone in another case is as likely a value.
         let is_same = |cell: &[u8], name: &[u8]| {
             cell.eq_ignore_ascii_case(name) && (self.names.len() > 1 || cell == name)

@@ -141,15 +141,26 @@ impl<'a> Reader<'a> {
 
     fn resource(&mut self, cursor: &mut Cursor<'_>) -> Result<(), Halt> {
         self.resource.clear();
+        let mut has_spans = false;
         cursor.object(|cursor, key| match key {
-            "resource" => cursor.value(|text| {
-                if let Some(Resource { attributes }) = serde_json::from_str(text)? {
-                    self.resource =
-                        pairs(&attributes).map(|(key, it)| (key.into(), it.into())).collect();
+            "resource" => {
+                cursor.value(|text| {
+                    if let Some(Resource { attributes }) = serde_json::from_str(text)? {
+                        self.resource = pairs(&attributes).map(|(key, it)| (key.into(), it.into())).collect();
+                    }
+                    Ok(())
+                })?;
+                let is_wanted = |key: &&String| *key == "session.id" || self.fields.names.contains(key);
+                match self.resource.iter().map(|(key, _)| key).filter(|_| has_spans).find(is_wanted) {
+                    Some(key) => {
+                        let cause = format!("`{key}` comes after the spans that it is for\nWrite `resource` before them, as `jq --sort-keys` does.");
+                        Err(Halt::at(cursor.0.line, cause))
+                    }
+                    None => Ok(()),
                 }
-                Ok(())
-            }),
+            }
             _ if SCOPE_KEYS.contains(&key) => cursor.array(|cursor| {
+                has_spans = true;
                 cursor.object(|cursor, key| {
                     if key == "spans" {
                         cursor.array(|it| self.span(it))

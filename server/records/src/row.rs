@@ -20,8 +20,8 @@ impl<'a> Row<'a> {
     #[inline(always)]
     pub fn cell(&self, column: usize) -> &'a [u8] {
         match &self.text[self.starts[column] as usize..self.starts[column + 1] as usize - 1] {
-            cell if cell.first().min(cell.last()).is_some_and(|&least| least > b' ') => cell,
-            cell => cell.trim_ascii(),
+            cell if cell.first().is_some_and(is_ink) && cell.last().is_some_and(is_ink) => cell,
+            cell => trimmed(cell),
         }
     }
 
@@ -43,6 +43,25 @@ impl<'a> Row<'a> {
     #[inline]
     pub fn cells(&self) -> impl ExactSizeIterator<Item = &'a [u8]> {
         (0..self.starts.len() - 1).map(|column| self.cell(column))
+    }
+}
+
+#[inline(always)]
+fn is_ink(byte: &u8) -> bool {
+    byte.cast_signed() > b' '.cast_signed()
+}
+
+/// Text that is pasted from a web page often has no-break spaces.
+fn trimmed(mut cell: &[u8]) -> &[u8] {
+    const SPACES: [&str; 3] = ["\u{a0}", "\u{202f}", "\u{3000}"];
+    loop {
+        cell = cell.trim_ascii();
+        let without =
+            |it: &&str| cell.strip_prefix(it.as_bytes()).or(cell.strip_suffix(it.as_bytes()));
+        match SPACES.iter().find_map(without) {
+            Some(rest) => cell = rest,
+            None => return cell,
+        }
     }
 }
 

@@ -62,10 +62,15 @@ impl Table {
         }
         let inside = opening.strip_prefix('[').unwrap_or(&opening).trim_start();
         let is_export = |key| otlp::TOP_KEYS.contains(&key) || otlp::OTHER_TOP_KEYS.contains(&key);
+        let is_tag_start = |it: char| it.is_alphabetic() || "?!".contains(it);
         self.format = match inside.strip_prefix('{') {
             Some(members) if members.split('"').nth(1).is_some_and(is_export) => Format::Otlp,
             Some(_) => Format::JsonLines,
-            None if opening.starts_with('<') => Format::Xes,
+            None if opening.strip_prefix('<').is_some_and(|it| it.starts_with(is_tag_start)) => {
+                Format::Xes
+            }
+            // Its lists are then named as the fault.
+            None if opening.starts_with('[') && inside.starts_with('[') => Format::JsonLines,
             // What stands before the JSON is then named as the fault.
             None if opening.lines().take(3).any(|line| line.starts_with("{\"") || line == "{") => {
                 Format::JsonLines
@@ -142,7 +147,12 @@ impl Table {
     /// The error for a column that is not there, with those that are.
     pub fn missing_column(&self, name: &str) -> Error {
         let columns: Vec<_> = self.columns().map(|column| format!("`{column}`")).collect();
-        let cause = format!("there is no column `{name}`; the columns are {}", columns.join(", "));
+        let cause = match columns.join(", ") {
+            all if all.is_empty() => {
+                format!("there is no column `{name}`, nor any other: no record has a plain value")
+            }
+            all => format!("there is no column `{name}`; the columns are {all}"),
+        };
         self.fault(self.header_line(), cause)
     }
 

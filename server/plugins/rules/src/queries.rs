@@ -95,7 +95,7 @@ impl<'db> Observed<'db> {
         );
         let job = |version: &dyn Fn(Listing) -> &'db Listed| Reading {
             stamps: distinct(listings.iter().flat_map(|&listing| &version(listing).files)),
-            plan: Plan { schema: written.schema.clone(), needed: None, guesses: true },
+            plan: Plan { schema: written.schema.clone(), guesses: true, ..Plan::default() },
             follower: follower(db, file).clone(),
         };
         let now = Some(job(&|listing| listing.now(db))).filter(|job| !job.stamps.is_empty())?;

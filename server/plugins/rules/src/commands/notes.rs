@@ -15,11 +15,8 @@ pub(super) fn print(notes: impl IntoIterator<Item = String>) {
 }
 
 pub(super) fn on_rows(observations: &Observations, sources: &[Source]) -> Vec<String> {
-    let note = |&(Place { file, line }, kind): &(Place, &str)| {
-        format!(
-            "warning: {}:{line}: this row looks like {kind}, but counts as an observation; delete it if it is none",
-            sources[file as usize].name()
-        )
+    let note = |(Place { file, line, .. }, warning): &(Place, String)| {
+        format!("warning: {}:{line}: {warning}", sources[*file as usize].name())
     };
     observations.doubts.iter().map(note).collect()
 }

@@ -115,6 +115,7 @@ impl Arguments {
         Plan {
             schema: Schema { layout, session, cuts, keep, ignore, window, roles },
             needed,
+            items: Vec::new(),
             guesses: true,
         }
     }

@@ -131,8 +131,11 @@ fn read(
         }
     };
     let schema = Schema { window: None, layout: layout.or(own.layout), ..own.clone() };
-    let observations =
-        reading::read(sources, Plan { schema, needed, guesses: false }, &mut progress())?;
+    let observations = reading::read(
+        sources,
+        Plan { schema, needed, items: items.clone(), guesses: false },
+        &mut progress(),
+    )?;
     // A JSON record may leave out a key, so only the want of all of them is a mistake.
     let needs_all = observations.header_line.is_some()
         || !observations.columns.is_empty()

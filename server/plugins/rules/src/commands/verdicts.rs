@@ -101,7 +101,7 @@ impl Printer<'_> {
     }
 
     fn json(&self, row: usize, judgement: &Judgement<'_>, out: &mut dyn Write) -> io::Result<()> {
-        let Place { file, line } = self.observations.places[row];
+        let Place { file, line, .. } = self.observations.places[row];
         let verdict = VerdictJson {
             file: (self.sources.len() > 1).then(|| self.sources[file as usize].name()),
             line,
@@ -115,7 +115,7 @@ impl Printer<'_> {
     }
 
     fn text(&self, row: usize, judgement: &Judgement<'_>, out: &mut dyn Write) -> io::Result<()> {
-        let (Place { file, line }, broken) =
+        let (Place { file, line, .. }, broken) =
             (self.observations.places[row], self.broken(judgement));
         let session =
             self.session(row).map_or(String::new(), |name| format!(" session {}", quoted(name)));

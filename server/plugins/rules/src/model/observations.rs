@@ -20,14 +20,16 @@ pub struct Observations {
     pub columns: Vec<Column>,
     /// Where the first file names its columns, in a format that has a header.
     pub header_line: Option<u64>,
-    /// Rows that may be no observations, each with what it looks like.
-    pub doubts: Vec<(Place, &'static str)>,
+    /// Rows that may have been misread, each with a warning.
+    pub doubts: Vec<(Place, String)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Place {
     /// An index into the sources.
     pub file: u32,
+    /// In XES, its number in the file, from 1.
+    pub trace: u32,
     pub line: u64,
 }
 

@@ -3,15 +3,18 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
+use rustc_hash::FxHashSet;
 use serde_json::Value;
-use tacit_engine::wording;
 use tacit_records::{DecimalMark, Error};
 
 use super::cells::{Cells, Lists, printable};
+use super::checks::{check_header, check_numbers, doubts};
 use super::numbers::{Numbers, is_missing, is_number, is_numeric, mark_shown_by};
+use super::sessions::sessions;
 use super::{Reader, guess};
 use crate::model::{
-    Column, Cut, Item, Names, Observations, Place, Rows, Schema, Treatment, folded, is_selected_by,
+    Column, Cut, Item, Names, Observations, Rows, Schema, Treatment, column_of, folded,
+    is_selected_by,
 };
 
 /// Numbers items whatever their letter case. Each keeps its first spelling.
@@ -38,7 +41,12 @@ pub(super) fn table(mut reader: Reader) -> Result<Observations, Error> {
     check_header(&reader)?;
     let sessions = (!reader.session.is_empty()).then(|| sessions(&mut reader)).transpose()?;
     let are_numeric = Vec::from_iter(reader.columns.iter().map(is_numeric));
-    let doubts = doubts(&reader, &are_numeric);
+    let mut doubts = doubts(&reader, &are_numeric);
+    let named = FxHashSet::from_iter(reader.plan.items.iter().map(|item| folded(item)));
+    let has_number =
+        |item: &&String| item.rsplit_once('=').is_some_and(|(_, value)| is_number(value));
+    let with_numbers =
+        FxHashSet::from_iter(named.iter().filter(has_number).flat_map(|item| column_of(item)));
     let marks = Vec::from_iter(
         reader
             .columns
@@ -58,7 +66,10 @@ pub(super) fn table(mut reader: Reader) -> Result<Observations, Error> {
         };
         let mark =
             || marks[index].or_else(|| marks.iter().find_map(|&mark| mark)).or_else(by_delimiter);
-        let numbers = (are_numeric[index] || matches!(said, Some(Treatment::Cut(_))))
+        // The rules' word counts, since a few rows may not show what a column is.
+        let is_said_numeric =
+            matches!(said, Some(Treatment::Cut(_))) || with_numbers.contains(&*cells.key);
+        let numbers = (cells.is_read && (are_numeric[index] || is_said_numeric))
             .then(|| Numbers::new(cells, mark()));
         let treatment = said.unwrap_or_else(|| {
             let is_wanted = reader
@@ -74,18 +85,15 @@ pub(super) fn table(mut reader: Reader) -> Result<Observations, Error> {
             }
         });
         let cut = if let Treatment::Cut(cut) = treatment { Some(cut) } else { None };
-        if let Some(row) =
-            numbers.as_ref().filter(|_| cut.is_some()).and_then(Numbers::doubtful_row)
-        {
-            let cause = format!(
-                "`{}` in the column `{}` may have a decimal comma or one between thousands; write it without",
-                cells.text(row),
-                cells.name
-            );
-            return Err(reader.fault_at(row, cause));
+        let is_named = |text: &str| {
+            !named.is_empty() && named.contains(&folded(&format!("{}={text}", cells.name)))
+        };
+        if let Some(numbers) = numbers.as_ref().filter(|_| cut.is_some()) {
+            doubts.extend(check_numbers(&reader, cells, numbers, (are_numeric[index], &is_named))?);
         }
         if matches!(treatment, Treatment::Kept | Treatment::Cut(_)) {
-            meanings.push((index, meaning(cells, numbers.as_ref(), cut, &mut vocabulary)));
+            meanings
+                .push((index, meaning(cells, numbers.as_ref(), cut, &is_named, &mut vocabulary)));
         }
         columns.push(Column {
             name: cells.name.clone(),
@@ -135,31 +143,6 @@ pub(super) fn table(mut reader: Reader) -> Result<Observations, Error> {
     })
 }
 
-fn check_header(reader: &Reader) -> Result<(), Error> {
-    let columns = reader.columns.iter().filter(|cells| cells.is_read);
-    let values = columns.clone().filter(|cells| cells.values.find(cells.name.as_bytes()).is_some());
-    if reader.header_line.is_some() && values.count() > (columns.count() / 2).max(1) {
-        let cause = format!(
-            "this is a row like the others, and no header; add a line that names the columns\n{}",
-            super::RAGGED_HINT
-        );
-        return Err(reader.fault_in_header(cause));
-    }
-    Ok(())
-}
-
-/// Spreadsheets have such rows, but an observation may look the same, so they are only pointed out.
-fn doubts(reader: &Reader, are_numeric: &[bool]) -> Vec<(Place, &'static str)> {
-    let numeric = reader.columns.iter().zip(are_numeric).filter(|(_, is_numeric)| **is_numeric);
-    let mut firsts =
-        numeric.map(|(cells, _)| cells.text(0)).filter(|text| !is_missing(text)).peekable();
-    let has_units = reader.header_line.is_some()
-        && firsts.peek().is_some()
-        && firsts.all(|text| !is_number(text));
-    let units = has_units.then_some((reader.places[0], "units"));
-    units.into_iter().chain(reader.total.map(|place| (place, "a total"))).collect()
-}
-
 fn treatment_said(reader: &Reader, cells: &Cells) -> Option<Treatment> {
     let Schema { cuts, keep, .. } = &reader.plan.schema;
     let is_it = |name: &String| folded(name) == cells.key;
@@ -173,26 +156,28 @@ fn treatment_said(reader: &Reader, cells: &Cells) -> Option<Treatment> {
     }
 }
 
-/// For each value of a column, its items. A JSON array gives one for each element.
+/// For each value of a column, its items. One that a rule names stays as it is.
+/// A JSON array gives one for each element.
 fn meaning(
     cells: &Cells,
     numbers: Option<&Numbers<'_>>,
     cut: Option<Cut>,
+    is_named: &dyn Fn(&str) -> bool,
     vocabulary: &mut Vocabulary,
 ) -> Rows {
     let (mut meaning, mut sides) = (Rows::default(), [None; 2]);
     let mut item = |value: &str| vocabulary.item(&cells.name, value);
     for (value, text) in (0..).zip(cells.values.iter()) {
-        match (numbers, cut.zip(numbers.and_then(|numbers| numbers.of(value)))) {
-            (_, Some((cut, number))) => {
+        match (numbers.map(|numbers| (numbers, numbers.of(value))), cut) {
+            (Some((_, Some(number))), Some(cut)) => {
                 let side = cut.side_of(number);
                 meaning.push([*sides[side].get_or_insert_with(|| item(Cut::SIDES[side]))]);
             }
-            (Some(_), _) if is_missing(text) => meaning.end_row(),
-            (Some(numbers), _) => meaning.push([item(&numbers.spelling(value))]),
-            (None, _) => {
-                meaning.push(elements(text).iter().filter(|it| !it.is_empty()).map(|it| item(it)))
+            (Some((numbers, Some(_))), _) if !is_named(text) => {
+                meaning.push([item(&numbers.spelling(value))])
             }
+            (Some(_), _) if is_missing(text) && !is_named(text) => meaning.end_row(),
+            _ => meaning.push(elements(text).iter().filter(|it| !it.is_empty()).map(|it| item(it))),
         }
     }
     meaning
@@ -211,48 +196,6 @@ fn elements(text: &str) -> Vec<Cow<'_, str>> {
         other => printable(&other.to_string()).into_owned().into(),
     };
     array.into_iter().map(element).collect()
-}
-
-/// The name and the rows of each session. With a window, the rows of all but those that were active
-/// last are dropped first.
-fn sessions(reader: &mut Reader) -> Result<(Names, Rows), Error> {
-    let find = |name: &String| {
-        reader.columns.iter().find(|cells| cells.key == folded(name)).ok_or_else(|| {
-            let columns = wording::list(
-                reader.columns.iter().map(|cells| format!("`{}`", cells.name)),
-                "and",
-            );
-            reader
-                .fault_in_header(format!("there is no column `{name}`; the columns are {columns}"))
-        })
-    };
-    let keys: Vec<_> = reader.session.iter().map(find).collect::<Result<_, _>>()?;
-    let (mut names, mut of_row) = (Names::default(), Vec::new());
-    for row in 0..reader.places.len() {
-        // A cell has no control character, so no two sessions can come to one name.
-        let name = Vec::from_iter(keys.iter().map(|cells| cells.text(row))).join("\t");
-        if name.trim().is_empty() {
-            return Err(
-                reader.fault_at(row, format!("this row has no session in `{}`", keys[0].name))
-            );
-        }
-        of_row.push(names.number(&name) as usize);
-    }
-    if let Some(window) =
-        reader.plan.schema.window.map(usize::from).filter(|&window| window < names.len())
-    {
-        let (mut is_latest, mut count) = (vec![false; names.len()], 0);
-        for &session in of_row.iter().rev() {
-            if count < window && !std::mem::replace(&mut is_latest[session], true) {
-                count += 1;
-            }
-        }
-        reader.retain(|row| is_latest[of_row[row]]);
-        return sessions(reader);
-    }
-    let mut order = Vec::from_iter(0..of_row.len() as u32);
-    order.sort_by_key(|&row| of_row[row as usize]);
-    Ok((names, order.chunk_by(|&a, &b| of_row[a as usize] == of_row[b as usize]).collect()))
 }
 
 /// Lists have no columns, but their items may be written as if they had.

@@ -36,7 +36,7 @@ pub struct Cells {
     pub name: String,
     /// The name, folded.
     pub key: String,
-    /// If not, it stays empty.
+    /// If not, it has only its first cells.
     pub is_read: bool,
     /// The first is the empty one. Past [`MAX_SOUGHT`], one may be there more than once.
     pub values: Names,

@@ -72,8 +72,8 @@ mod tests {
     fn plan(window: usize) -> Plan {
         Plan {
             schema: Schema { window: NonZeroUsize::new(window), ..Schema::default() },
-            needed: None,
             guesses: true,
+            ..Plan::default()
         }
     }
 

@@ -3,7 +3,7 @@
 //! A rule about row numbers or dates would hold in the data at hand and fail on all that comes
 //! later, so such columns are left out.
 
-use tacit_records::{Clock, Format, Table, TimeError};
+use tacit_records::{Clock, Format, Row, Table, TimeError};
 
 use super::cells::Cells;
 use super::numbers::{Numbers, is_missing};
@@ -18,10 +18,12 @@ const LABELS: [&str; 15] = [
 ];
 const CLOCKS: [&str; 7] = ["time", "timestamp", "ts", "date", "datetime", "epoch", "at"];
 
+pub const TRACE_NAME: &str = "case:concept:name";
+
 /// The column that names the sessions of a log in one of the forms that `tacit monitor` reads as it is.
 pub fn session(table: &Table) -> Option<&'static str> {
     let names: &[_] = match table.format() {
-        Format::Xes => &["case:concept:name"],
+        Format::Xes => &[TRACE_NAME],
         Format::Otlp => &["session.id", "traceId"],
         _ if table.has_column("input") => &["session"],
         _ => &[],
@@ -34,6 +36,14 @@ pub fn is_total(first_cell: &[u8]) -> bool {
     ["total", "totals", "grand total", "sum"]
         .iter()
         .any(|word| first_cell.eq_ignore_ascii_case(word.as_bytes()))
+}
+
+/// Whether a wide row has nothing but some words in its first cell.
+#[inline]
+pub fn is_remark(row: Row<'_>) -> bool {
+    row.cells().len() > 2
+        && row.cells().skip(1).all(<[u8]>::is_empty)
+        && row.cell(0).contains(&b' ')
 }
 
 /// In lower case. `userId` and `user_id` both end in `id`.

@@ -5,9 +5,11 @@
 
 mod assemble;
 mod cells;
+mod checks;
 mod follow;
 mod guess;
 mod numbers;
+mod sessions;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -27,17 +29,21 @@ const REPORT_INTERVAL: usize = 1024;
 const ESTIMATE_AFTER: usize = 32 * REPORT_INTERVAL;
 /// Room for about as many rows of a list.
 const FIRST_CELLS: usize = 32 * ESTIMATE_AFTER;
+/// So many cells are kept of a column that is not needed, as they may show the file's decimal mark.
+const SAMPLE_ROWS: usize = 4096;
 const RAGGED_HINT: &str = "If each line is a list of items, with no header, read the file as `basket`: \
                            `--read-as basket`, or `format basket` in the observations block.";
 
 /// Is told how many bytes of how many have been read. Reading stops once it says no.
 pub type Progress<'a> = &'a mut dyn FnMut(u64, u64) -> bool;
 
-#[derive(Clone, Debug, PartialEq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub struct Plan {
     pub schema: Schema,
     /// The columns, or items of the columns, that are needed. `None` for all.
     pub needed: Option<Vec<String>>,
+    /// Those that the rules name, if the data is to be held to some.
+    pub items: Vec<String>,
     /// Whether to cut or ignore columns of which the schema says nothing.
     pub guesses: bool,
 }
@@ -58,6 +64,8 @@ struct Reader {
     has_semicolons: bool,
     /// The last row, if it looks like a total.
     total: Option<Place>,
+    /// The first that looks like a title or a footnote.
+    remark: Option<Place>,
 }
 
 pub fn read(sources: &[Source], plan: Plan, progress: Progress<'_>) -> Result<Observations, Error> {
@@ -71,7 +79,7 @@ pub fn read(sources: &[Source], plan: Plan, progress: Progress<'_>) -> Result<Ob
 /// The first rows of a file, with nothing cut or left out.
 pub fn glance(source: &Source, layout: Option<Layout>) -> Result<Observations, Error> {
     let schema = Schema { layout, ..Schema::default() };
-    let mut reader = Reader::new(Plan { schema, needed: None, guesses: false });
+    let mut reader = Reader::new(Plan { schema, ..Plan::default() });
     // Being stopped is a fault, and so may be what is read before that.
     _ = reader.read(source, None, &mut Pass::over(&[], &mut |_, _| false));
     reader.finish()
@@ -124,6 +132,7 @@ impl Reader {
             header_line: None,
             has_semicolons: false,
             total: None,
+            remark: None,
         }
     }
 
@@ -221,16 +230,20 @@ impl Reader {
                     .map_err(|cause| Halt::at(row.line, cause))?;
                 width += 1;
             }
-            for (column, place) in
-                self.columns.iter_mut().zip(&places).filter(|(column, _)| column.is_read)
-            {
-                column
-                    .push(place.map_or(&[], |place| row.cell(place)))
-                    .map_err(|cause| Halt::at(row.line, cause))?;
+            let is_sampled = self.places.len() < SAMPLE_ROWS && self.window().is_none();
+            for (column, place) in self.columns.iter_mut().zip(&places) {
+                let cell = || place.map_or(&[][..], |place| row.cell(place));
+                if column.is_read {
+                    column.push(cell()).map_err(|cause| Halt::at(row.line, cause))?;
+                } else if is_sampled {
+                    column.push(cell()).ok();
+                }
             }
             let is_total = has_header && guess::is_total(row.cell(0));
-            self.total =
-                is_total.then(|| Place { file: self.sources.len() as u32 - 1, line: row.line });
+            self.total = is_total.then(|| self.place_of(row));
+            if has_header && !is_total && guess::is_remark(row) {
+                self.remark = self.remark.or(Some(self.place_of(row)));
+            }
             self.end_row(row, self.places.len() * places.len(), pass)
         });
         ending.map(|()| may_grow).map_err(|error| match error.cause.starts_with("this row has") {
@@ -258,15 +271,22 @@ impl Reader {
             places.push(None);
             places.len() - 1
         });
+        if self.columns[index].is_read && name.contains(char::REPLACEMENT_CHARACTER) {
+            return Err(format!("`{name}` is not UTF-8; save the file as UTF-8"));
+        }
         match std::mem::replace(&mut places[index], place) {
             Some(_) => Err(format!("several columns are called `{name}`")),
             None => Ok(()),
         }
     }
 
+    fn place_of(&self, row: Row<'_>) -> Place {
+        Place { file: self.sources.len() as u32 - 1, trace: row.group as u32, line: row.line }
+    }
+
     #[inline]
     fn end_row(&mut self, row: Row<'_>, cells: usize, pass: &mut Pass<'_>) -> Result<(), Halt> {
-        self.places.push(Place { file: self.sources.len() as u32 - 1, line: row.line });
+        self.places.push(self.place_of(row));
         if !self.places.len().is_multiple_of(REPORT_INTERVAL) {
             return Ok(());
         }
@@ -319,7 +339,7 @@ impl Reader {
     }
 
     fn fault_at(&self, row: usize, cause: String) -> Error {
-        let Place { file, line } = self.places[row];
+        let Place { file, line, .. } = self.places[row];
         Halt::at(line, cause).in_file(self.sources[file as usize].name())
     }
 

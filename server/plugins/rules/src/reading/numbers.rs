@@ -9,7 +9,6 @@ use crate::model::{Cut, folded};
 
 /// What stands for no value among numbers. Among words, each could be one.
 const MISSING: [&str; 10] = ["", "na", "n/a", "nan", "null", "none", "nil", "?", "-", "."];
-const SIGNS: [char; 7] = ['%', '$', '€', '£', '¥', ' ', '\u{a0}'];
 
 pub fn is_missing(text: &str) -> bool {
     let is_formula_error =
@@ -17,8 +16,18 @@ pub fn is_missing(text: &str) -> bool {
     is_formula_error || MISSING.iter().any(|missing| text.eq_ignore_ascii_case(missing))
 }
 
-fn bare(text: &str) -> &str {
-    text.trim_matches(SIGNS)
+fn is_sign(character: char) -> bool {
+    matches!(character, '%' | '$' | '¢'..='¥' | '\u{20a0}'..='\u{20cf}' | ' ' | '\u{a0}')
+}
+
+/// Without a currency sign or `%`. Spreadsheets write a negative amount as `-$5` or `($5)`.
+fn bare(text: &str) -> Cow<'_, str> {
+    let text = text.trim_matches(is_sign);
+    let bracketed = text.strip_prefix('(').and_then(|it| it.strip_suffix(')'));
+    match bracketed.or(text.strip_prefix(['-', '−']).filter(|it| it.starts_with(is_sign))) {
+        Some(amount) => format!("-{}", amount.trim_matches(is_sign)).into(),
+        None => text.into(),
+    }
 }
 
 /// `None` also for `1,234` in a column that has no mark.
@@ -27,7 +36,7 @@ fn number(text: &str, mark: Option<DecimalMark>) -> Option<f64> {
         text.parse().ok().filter(|_| mark != Some(DecimalMark::Comma) || !text.contains('.'));
     let any = || {
         let plain = folded(text);
-        let text = bare(&plain);
+        let text = &*bare(&plain);
         Decimal::parse(text, mark).ok()?;
         let is_comma = DecimalMark::shown_by(text.as_bytes()).or(mark) == Some(DecimalMark::Comma);
         let kept = text.chars().filter_map(|character| match character {
@@ -89,10 +98,10 @@ impl<'a> Numbers<'a> {
         self.cells.rows.iter().filter_map(|&value| self.of(value))
     }
 
-    /// The first row whose number has a comma that may be decimal or not.
-    pub fn doubtful_row(&self) -> Option<usize> {
+    /// The first row whose number has one of some marks, which may be decimal or not.
+    pub fn doubtful_row(&self, marks: &[char]) -> Option<usize> {
         let is_doubtful =
-            |&value: &u32| self.of(value).is_some() && self.cells.values.get(value).contains(',');
+            |&value: &u32| self.of(value).is_some() && self.cells.values.get(value).contains(marks);
         self.mark.is_none().then(|| self.cells.rows.iter().position(is_doubtful))?
     }
 
@@ -123,7 +132,7 @@ impl<'a> Numbers<'a> {
         }
     }
 
-    /// With a decimal point and nothing between thousands. Codes such as `007` stay as they are.
+    /// With a decimal point, no sign of its unit and nothing between thousands. Codes such as `007` stay as they are.
     pub fn spelling(&self, value: u32) -> Cow<'a, str> {
         let text = self.cells.values.get(value);
         let is_plain = text.chars().all(|it| it.is_ascii_digit() || ".,-".contains(it));
@@ -133,7 +142,7 @@ impl<'a> Numbers<'a> {
             None => false,
         };
         self.of(value)
-            .filter(|_| is_plain && is_foreign)
+            .filter(|_| is_plain && is_foreign || bare(text) != text)
             .map_or(text.into(), |number| number.to_string().into())
     }
 }

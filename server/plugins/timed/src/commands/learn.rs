@@ -139,14 +139,8 @@ fn user(host: &Host, arguments: &UserArguments) -> anyhow::Result<String> {
     let (block, notes) =
         learn(&Learning { machine: subject.machine.clone() }, &subject.logs(db, &arguments.logs)?)?;
 
-    // A block with no weight was written by hand, and is replaced only if it is named.
     let scope = subject.scope(db);
-    let users = scope.as_ref().map(|scope| scope.users(db, subject.system)).unwrap_or_default();
-    let old = users.into_iter().filter(|_| arguments.write).find(|(_, user)| match wanted {
-        Some(name) => *user.subject.name.text == *name,
-        None => user.block.as_ref().is_some_and(|block| block.weight.is_some()),
-    });
-    if let Some((file, old)) = old {
+    if let Some((file, old)) = subject.learnt_user(db, wanted).filter(|_| arguments.write) {
         let edit = rewriting_user(db, file, old, &block);
         write_edit(db, file, edit.clone())?;
         return Ok(format!("{notes}{}\n", edit.text));
@@ -171,10 +165,13 @@ fn user(host: &Host, arguments: &UserArguments) -> anyhow::Result<String> {
 fn update(host: &Host, arguments: &UserArguments) -> anyhow::Result<String> {
     let (db, subject, wanted) =
         (host.db(), arguments.choice.open(host)?, arguments.user.as_deref());
-    let (file, old) = subject.user(db, wanted).with_context(|| {
-        let name = wanted.map_or(String::new(), |name| format!(" `{name}`"));
-        format!("`{}` has no user{name} to update; `--write` makes one", subject.name())
-    })?;
+    let (file, old) = subject
+        .learnt_user(db, wanted)
+        .or_else(|| subject.user(db, wanted))
+        .with_context(|| {
+            let name = wanted.map_or(String::new(), |name| format!(" `{name}`"));
+            format!("`{}` has no user{name} to update; `--write` makes one", subject.name())
+        })?;
     let block = old.block.clone().context("the user has an error; `tacit check` shows it")?;
     let fitting = Fitting { machine: subject.machine.clone(), block };
     let evidence = study(&fitting, &subject.logs(db, &arguments.logs)?)?.evidence;

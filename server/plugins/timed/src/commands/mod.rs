@@ -66,7 +66,11 @@ fn mine(host: &mut Host, target: &Target, request: Request) -> anyhow::Result<Mi
 fn share(text: &str) -> Result<f64, &'static str> {
     let (number, scale) = text.strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
     let number = number.parse::<f64>().ok().filter(|number| number.is_finite() && *number >= 0.0);
-    number.map(|number| number / scale).ok_or("expected a share such as 0.1 or 10%")
+    // A bare 10 is more likely meant as 10% than as 1000%.
+    number
+        .filter(|&number| number <= 1.0 || scale > 1.0)
+        .map(|number| number / scale)
+        .ok_or("expected a share such as 0.1 or 10%")
 }
 
 fn share_of_all(text: &str) -> Result<f64, &'static str> {

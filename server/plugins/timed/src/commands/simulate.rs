@@ -42,7 +42,7 @@ pub(super) fn run(host: &mut Host, arguments: &Arguments) -> anyhow::Result<Outc
         "the user never takes a step that the machine can make"
     );
     let mut names = target.machine.inputs.iter().chain(target.machine.outputs.iter());
-    if let Some(name) = names.find(|name| name.is_empty() || name.trim_ascii() != *name) {
+    if let Some(name) = names.find(|name| name.is_empty() || name.trim() != *name) {
         bail!(
             "a log cannot hold the name {}, since its cells are read without outer spaces",
             wording::name(name)

@@ -212,6 +212,19 @@ impl Subject<'_> {
         users.into_iter().find(|(_, user)| name.is_none_or(|name| *user.subject.name.text == *name))
     }
 
+    /// The one of that name, or else the first with a weight. A block with none was written by hand.
+    pub(super) fn learnt_user<'db>(
+        &self,
+        db: &'db dyn Db,
+        name: Option<&str>,
+    ) -> Option<(File, &'db Placed<UserSyntax>)> {
+        if name.is_some() {
+            return self.user(db, name);
+        }
+        let mut users = self.scope(db)?.users(db, self.system).into_iter();
+        users.find(|(_, user)| user.block.as_ref().is_some_and(|block| block.weight.is_some()))
+    }
+
     /// The logs that stand for the users, unless a block does or there are none.
     pub(super) fn user_logs(
         &self,

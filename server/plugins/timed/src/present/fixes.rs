@@ -48,7 +48,8 @@ pub(super) fn loosen(judged: Judged<'_>, tightest: &Tightest) -> Option<Action> 
     for (name, written, span, tightest) in bounds(judged, tightest) {
         if let Some(span) = span.filter(|_| !written.contains(tightest)) {
             let edit = TextEdit::replace(span, tightest.to_string());
-            edits.add(edit, format!("widen the {name} to {tightest}"));
+            let verb = if written.intersection(tightest).is_some() { "widen" } else { "change" };
+            edits.add(edit, format!("{verb} the {name} to {tightest}"));
         }
     }
     let capitalised = |title: String| title[..1].to_uppercase() + &title[1..];

@@ -71,6 +71,11 @@ pub(super) fn expected(format: &LogFormat) -> Vec<&str> {
     named.map(|name| &**name).chain(Field::ALL.map(Field::name)).collect()
 }
 
+/// A name without its marks, in lower case.
+pub(super) fn letters(name: &str) -> String {
+    name.replace(|it: char| !it.is_alphabetic(), "").to_lowercase()
+}
+
 pub(super) fn usual_column(field: Field, format: Format) -> Option<&'static str> {
     match (field, format) {
         (Field::Session, Format::Xes) => Some("case:concept:name"),
@@ -116,7 +121,29 @@ impl Columns {
         }
         let Some(name) = usual_column(field, table.format()) else { return Ok(Cells::default()) };
         let is_needed = field == Field::Input || field == Field::Time && format.timeout.is_some();
+        let is_named_for = |other: Field| {
+            format.mapping(other).columns.iter().any(|it| it.eq_ignore_ascii_case(name))
+        };
+        if field == Field::Time && is_named_for(Field::Duration)
+            || field == Field::Duration && is_named_for(Field::Time)
+        {
+            let cause = format!("`timeout` needs a time, and `{name}` holds durations");
+            let error = Error { cause, ..table.missing_column(name) };
+            return if is_needed { Err(advised(error, field)) } else { Ok(Cells::default()) };
+        }
         let is_known = is_needed || table.has_column(name);
+        // Taking the file for one session would join them all.
+        let is_like_it = |column: &str| {
+            ["session", "sessionid"].contains(&&*letters(column))
+                && !expected(format).contains(&column)
+        };
+        if field == Field::Session
+            && !is_known
+            && name == field.name()
+            && table.columns().any(is_like_it)
+        {
+            return Err(advised(table.missing_column(name), field));
+        }
         let place = match field {
             _ if is_needed => {
                 let place = self.require(name, table).map_err(|error| advised(error, field));

@@ -3,9 +3,12 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use tacit_records::{Clock, Error, Halt, Source, Table, TimeError, nanoseconds_in, parse_duration};
+use tacit_records::{
+    Clock, Error, Format, Halt, Source, Table, TimeError, nanoseconds_in, parse_duration,
+    plain_number,
+};
 
-use super::columns::{expected, usual_column};
+use super::columns::{expected, letters, usual_column};
 use super::lifecycle::Phase;
 use crate::model::{Field, LogFormat, Mapping};
 
@@ -77,6 +80,10 @@ fn synonyms(field: Field) -> &'static [&'static str] {
             "starttime",
             "starttimestamp",
             "eventtime",
+            "startedat",
+            "createdat",
+            "date",
+            "startdate",
         ],
         Field::User => &["userid", "username", "uid", "account", "customer", "customerid"],
         Field::Lifecycle => &["lifecycletransition", "phase"],
@@ -88,6 +95,9 @@ struct Column {
     /// With how many cells have each.
     values: FxHashMap<Vec<u8>, usize>,
     empty_cells: usize,
+    /// How many of its numbers are below the one before, and the last.
+    falls: usize,
+    last: u64,
     is_taken: bool,
 }
 
@@ -113,12 +123,29 @@ impl Column {
     /// Its name without a unit at the end, as in `latency_ms`, and that unit.
     fn stem_and_unit(&self) -> (&str, Option<&'static str>) {
         let name = self.name.trim_end_matches([')', ']']);
-        let start = name.rfind(|it: char| !it.is_lowercase()).unwrap_or(0);
+        let has_humps = name.contains(char::is_lowercase);
+        let start = name
+            .rfind(|it: char| !it.is_alphabetic() || has_humps && it.is_uppercase())
+            .unwrap_or(0);
         let scale =
             nanoseconds_in(name[start..].trim_start_matches(|it: char| !it.is_alphabetic()));
         let unit =
             ["ns", "us", "ms", "s", "min", "h"].into_iter().find(|it| nanoseconds_in(it) == scale);
         if unit.is_some() { (&name[..start], unit) } else { (name, None) }
+    }
+
+    /// Of its numbers, if its name gives one.
+    fn unit(&self) -> Option<Box<str>> {
+        self.stem_and_unit().1.filter(|_| self.is_numeric()).map(Box::from)
+    }
+
+    /// Whether it is called `time_ms` or the like, but goes down about as often as up.
+    fn has_latencies(&self) -> bool {
+        let cells: usize = self.values.values().sum();
+        self.unit().is_some()
+            && self.is_called(Field::Time, "time")
+            && 3 * self.falls > cells
+            && self.is_mostly(|value| value.len() < "1700000000".len())
     }
 
     fn is_called(&self, field: Field, synonym: &str) -> bool {
@@ -127,7 +154,7 @@ impl Column {
         } else {
             &self.name
         };
-        let letters = |name: &str| name.replace(|it: char| !it.is_alphabetic(), "").to_lowercase();
+
         letters(name) == synonym
             || name.rsplit_once('.').is_some_and(|(_, last)| letters(last) == synonym)
     }
@@ -196,8 +223,20 @@ pub fn guess_format(
     let mut table = Table::open(source, &expected(&format), Arc::default())?;
     let (mut columns, rows) = sample(&mut table)?;
     let mut open = Vec::new();
+    for field in [Field::Duration, Field::Time] {
+        let mapping = format.mapping_mut(field);
+        let named = columns.iter().find(
+            |it| matches!(&mapping.columns[..], [only] if it.name.eq_ignore_ascii_case(only)),
+        );
+        mapping.unit = named.and_then(Column::unit);
+    }
     for field in Field::ALL {
-        let usual = usual_column(field, table.format()).filter(|name| table.has_column(name));
+        let is_free = |name: &&str| {
+            !format.mapping(Field::Duration).columns.iter().any(|it| it.eq_ignore_ascii_case(name))
+        };
+        let usual = usual_column(field, table.format())
+            .filter(|name| table.has_column(name))
+            .filter(is_free);
         let mapped = &format.mapping(field).columns;
         let names: Vec<_> = if mapped.is_empty() {
             usual.into_iter().collect()
@@ -229,13 +268,13 @@ pub fn guess_format(
         let column =
             columns.iter_mut().find(|it| !it.is_taken && is_it(it) && it.fit(field) >= least);
         let Some(column) = column else { return };
-        let has_unit = matches!(field, Field::Duration | Field::Time) && column.is_numeric();
-        let unit = column.stem_and_unit().1.filter(|_| has_unit).map(Box::from);
+        let unit = column.unit().filter(|_| matches!(field, Field::Duration | Field::Time));
         *format.mapping_mut(field) = Mapping { columns: vec![column.name.as_str().into()], unit };
         column.is_taken = true;
         guessed.push(field);
     };
     take(Field::Lifecycle, 1.0, &|_| true);
+    take(Field::Duration, TOLERANCES[0], &Column::has_latencies);
     for least in TOLERANCES {
         for field in Field::ALL {
             for synonym in synonyms(field).iter().chain([&field.name()]) {
@@ -256,6 +295,14 @@ pub fn guess_format(
     if let Some(method) = method.filter(|_| guessed.contains(&Field::Input)) {
         format.mapping_mut(Field::Input).columns.insert(0, method.name.as_str().into());
     }
+    // It is written out, so that a later log that lacks it is an error and not one long session.
+    let (has_names, session) = (
+        matches!(table.format(), Format::Delimited(_) | Format::JsonLines),
+        format.mapping_mut(Field::Session),
+    );
+    if has_names && session.columns.is_empty() && table.has_column(Field::Session.name()) {
+        session.columns.push(Field::Session.name().into());
+    }
     format.output_is_next |= open.contains(&Field::Output) && !guessed.contains(&Field::Output);
     Ok((format, guessed))
 }
@@ -267,7 +314,14 @@ fn sample(table: &mut Table) -> Result<(Vec<Column>, usize), Error> {
         let Ok(Some(place)) = table.select(&name) else { continue };
         columns.push((
             place,
-            Column { name, values: FxHashMap::default(), empty_cells: 0, is_taken: false },
+            Column {
+                name,
+                values: FxHashMap::default(),
+                empty_cells: 0,
+                falls: 0,
+                last: 0,
+                is_taken: false,
+            },
         ));
     }
     let mut rows = 0;
@@ -276,7 +330,10 @@ fn sample(table: &mut Table) -> Result<(Vec<Column>, usize), Error> {
             match row.cell(*place) {
                 [] => column.empty_cells += 1,
                 value => {
-                    *column.values.entry(value[..value.len().min(64)].to_vec()).or_default() += 1
+                    *column.values.entry(value[..value.len().min(64)].to_vec()).or_default() += 1;
+                    let number = plain_number(value, 1000, None).unwrap_or(0) as u64;
+                    column.falls +=
+                        usize::from(number < std::mem::replace(&mut column.last, number));
                 }
             }
         }

@@ -1,0 +1,82 @@
+//! What in a table is likely to be misread.
+
+use tacit_records::Error;
+
+use super::Reader;
+use super::cells::Cells;
+use super::numbers::{Numbers, is_missing, is_number};
+use crate::model::Place;
+
+pub(super) fn check_header(reader: &Reader) -> Result<(), Error> {
+    let columns = reader.columns.iter().filter(|cells| cells.is_read);
+    let values = columns.clone().filter(|cells| cells.values.find(cells.name.as_bytes()).is_some());
+    if reader.header_line.is_some() && values.count() > (columns.count() / 2).max(1) {
+        let cause = format!(
+            "this is a row like the others, and no header; add a line that names the columns\n{}",
+            super::RAGGED_HINT
+        );
+        return Err(reader.fault_in_header(cause));
+    }
+    Ok(())
+}
+
+/// Spreadsheets have such rows, but an observation may look the same, so they are only pointed out.
+pub(super) fn doubts(reader: &Reader, are_numeric: &[bool]) -> Vec<(Place, String)> {
+    let numeric = reader.columns.iter().zip(are_numeric).filter(|(_, is_numeric)| **is_numeric);
+    let mut firsts =
+        numeric.map(|(cells, _)| cells.text(0)).filter(|text| !is_missing(text)).peekable();
+    let has_units = reader.header_line.is_some()
+        && firsts.peek().is_some()
+        && firsts.all(|text| !is_number(text));
+    let units = has_units.then_some((reader.places[0], "units"));
+    let all = units.into_iter().chain(reader.total.map(|place| (place, "a total")));
+    let all = all.chain(reader.remark.map(|place| (place, "a title or a footnote")));
+    all.map(|(place, kind)| {
+        (
+            place,
+            format!(
+                "this row looks like {kind}, but counts as an observation; delete it if it is none"
+            ),
+        )
+    })
+    .collect()
+}
+
+/// Of a column that is cut. A few cells that only look like numbers give a doubt, and many an error.
+pub(super) fn check_numbers(
+    reader: &Reader,
+    cells: &Cells,
+    numbers: &Numbers<'_>,
+    (is_numeric, is_named): (bool, &dyn Fn(&str) -> bool),
+) -> Result<Option<(Place, String)>, Error> {
+    let about = |row: usize, problem: &str| {
+        format!("`{}` in the column `{}` {problem}", cells.text(row), cells.name)
+    };
+    // Where cells are cut at semicolons, a point is as likely to stand between thousands.
+    if let Some(row) =
+        numbers.doubtful_row(if reader.has_semicolons { &[',', '.'] } else { &[','] })
+    {
+        let mark = if cells.text(row).contains(',') { "comma" } else { "point" };
+        let problem =
+            format!("may have a decimal {mark} or one between thousands; write it without");
+        return Err(reader.fault_at(row, about(row, &problem)));
+    }
+    let is_unread = |&value: &u32| {
+        let text = || cells.values.get(value);
+        numbers.of(value).is_none()
+            && text().contains(|it: char| it.is_ascii_digit())
+            && !is_missing(text())
+            && !is_named(text())
+    };
+    match cells.rows.iter().position(is_unread) {
+        Some(row) if is_numeric => Ok(Some((
+            reader.places[row],
+            about(row, "is not a number, so it is neither low nor high"),
+        ))),
+        Some(row) => Err(reader.fault_at(
+            row,
+            about(row, "is not a number, so it cannot be cut; write it with no unit"),
+        )),
+        None => Ok(None),
+    }
+}
