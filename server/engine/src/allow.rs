@@ -43,7 +43,10 @@ pub(crate) fn allowances(db: &dyn Db, file: File) -> Allowances {
             let at = at + region.span.start();
             let line = index.line_of(at);
             let (before, rest) = index.line_text(line).split_at(at - index.line_span(line).start());
-            if comment_start(before, markers).is_none() {
+            // In the middle of a sentence, or in quotes, it is only spoken of.
+            let is_prose =
+                before.trim_end().ends_with(|it: char| it.is_alphanumeric() || "`\"".contains(it));
+            if is_prose || comment_start(before, markers).is_none() {
                 continue;
             }
             let directive = rest[MARKER.len()..].trim_start();

@@ -110,7 +110,7 @@ pub(crate) fn contain<T>(work: impl FnOnce() -> T) -> Result<T, String> {
 }
 
 /// Sets the level of a diagnostic that checking `source` gave, and says whether it is kept.
-fn apply_settings(db: &dyn Db, source: File, diagnostic: &mut Diagnostic) -> bool {
+pub fn apply_settings(db: &dyn Db, source: File, diagnostic: &mut Diagnostic) -> bool {
     let file = diagnostic.location.file;
     match settings(db, file).level(diagnostic.code) {
         Some(None) => return false,

@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, bail};
 
 pub use crate::saving::{replace, stream_new, write_edit, write_new};
-use crate::{Db, Diagnostic, File, Listed, Stamp, wording};
+use crate::{Db, Diagnostic, File, Listed, Stamp, line_index, settings, wording};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -32,8 +32,16 @@ pub fn named_file(db: &dyn Db, path: &Path) -> anyhow::Result<File> {
     let file = db.file(path);
     match file.read_error(db) {
         Some(error) => bail!("cannot read `{}`: {error}", path.display()),
-        None => Ok(file),
+        None => ensure_settings(db, file).map(|()| file),
     }
+}
+
+/// A command must not fall back on the defaults in silence.
+pub fn ensure_settings(db: &dyn Db, file: File) -> anyhow::Result<()> {
+    let Some(own) = settings::file_for(db, file) else { return Ok(()) };
+    let Some(problem) = settings::problems(db, own).into_iter().next() else { return Ok(()) };
+    let line = line_index(db, own).line_of(problem.location.span.start()) + 1;
+    bail!("{}:{line}: {}", own.path(db).display(), problem.message)
 }
 
 /// The data files that a user named. Wildcards work also where no shell has expanded them.

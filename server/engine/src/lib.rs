@@ -34,7 +34,7 @@ pub mod wording;
 
 pub use action::{Action, ActionKind, Change, Lens, Suggestion, Suggestions, TextEdit};
 pub use assist::{actions, dear_fixes, fixes_at, lenses, suggestions};
-pub use check::{Findings, findings, first_findings, is_checked};
+pub use check::{Findings, apply_settings, findings, first_findings, is_checked};
 pub use db::Db;
 pub use diagnostic::{Code, Data, Diagnostic, Related, Severity};
 pub use file::{Buffer, File, ReadError, canonical_path, file_path};
@@ -43,7 +43,7 @@ pub use lines::{LineColumn, LineIndex, Unit, line_index, without_lone_returns};
 pub use listing::{Listed, Listing, Stamp};
 pub use plugin::{Language, Plugin, Region, Report, Source};
 pub use progress_bar::ProgressBar;
-pub use project::{files_under, owners};
+pub use project::{files_under, is_known_name, owners};
 pub use settings::{BudgetSetting, OptionSetting, is_excluded};
 pub use shared::Shared;
 pub use span::{Location, Span};

@@ -41,11 +41,16 @@ fn wiring(db: &dyn Db) -> FxHashMap<File, Vec<File>> {
 
 /// The files below a folder that are settings or that some plugin may claim, in order, without those git ignores.
 pub fn files_under(plugins: &[&dyn Plugin], folder: &Path) -> Vec<PathBuf> {
-    let languages = || plugins.iter().flat_map(|plugin| plugin.languages());
-    let is_known = |path: &PathBuf| {
-        is_settings_file(path) || languages().any(|language| language.has_extension_of(path))
-    };
-    files_below(folder).into_iter().filter(|path| is_known(path) && path.is_file()).collect()
+    files_below(folder)
+        .into_iter()
+        .filter(|path| is_known_name(plugins, path) && path.is_file())
+        .collect()
+}
+
+/// Whether a file of that name is settings, or may be claimed.
+pub fn is_known_name(plugins: &[&dyn Plugin], path: &Path) -> bool {
+    let mut languages = plugins.iter().flat_map(|plugin| plugin.languages());
+    is_settings_file(path) || languages.any(|language| language.has_extension_of(path))
 }
 
 /// The files of the project in some languages, as far as they have been discovered.

@@ -5,7 +5,10 @@ use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 
-use tacit_engine::{Db, Diagnostic, File, Host, Severity, codes, files_under, wording};
+use tacit_engine::command::note;
+use tacit_engine::{
+    Db, Diagnostic, File, Host, Severity, codes, files_under, is_known_name, wording,
+};
 
 use crate::{FAILED, FOUND_FAULTS, PLUGINS, explain, output, reports};
 
@@ -36,6 +39,7 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let mut host = Host::new(PLUGINS);
     let files = files(host.db(), &arguments.paths)?;
     let diagnostics = host.check(&files);
+    point_out_foreign(host.db(), &arguments.paths, &diagnostics)?;
     let (db, paths) = (host.db(), output::Paths::new(&arguments.paths));
     match arguments.format {
         Format::Json => output::print(&reports::json(db, &diagnostics, &paths)),
@@ -59,6 +63,27 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     } else {
         ExitCode::SUCCESS
     })
+}
+
+/// A mistyped name must not pass, but a hook may well name all the files that have changed.
+fn point_out_foreign(db: &dyn Db, paths: &[PathBuf], found: &[Diagnostic]) -> anyhow::Result<()> {
+    let is_read = |file| {
+        tacit_engine::is_checked(db, file) || found.iter().any(|it| it.location.file == file)
+    };
+    let is_foreign = |path: &&PathBuf| {
+        path.is_file() && !is_known_name(PLUGINS, path) && !is_read(db.file(path))
+    };
+    let foreign =
+        Vec::from_iter(paths.iter().filter(is_foreign).map(|it| format!("`{}`", it.display())));
+    let complaint = format!(
+        "nothing that Tacit reads is in {}, going by its extension and contents",
+        wording::list(&foreign, "or")
+    );
+    ensure!(foreign.len() < paths.len(), complaint);
+    if !foreign.is_empty() {
+        note(format!("note: {complaint}"));
+    }
+    Ok(())
 }
 
 pub(crate) fn files(db: &dyn Db, paths: &[PathBuf]) -> anyhow::Result<Vec<File>> {

@@ -148,3 +148,50 @@ fn a_machine_that_cannot_start_is_deadlocked() {
     let found = project.run(&["explore", "a.eventb", "--format", "json"]).json();
     assert!(found["states"] == 0 && found["deadlock"] == true, "{found}");
 }
+
+fn summed(guard: &str) -> String {
+    format!(
+        "machine M variables x invariants @i x ∈ 0‥10 events event INITIALISATION then @a x ≔ 0 end \
+         event add any a b where @g {guard} then @a x ≔ a + b end end"
+    )
+}
+
+#[test]
+fn a_subset_and_a_multiple_bound_their_names() {
+    let explored =
+        |guard| Project::new(&[("m.eventb", &summed(guard))]).run(&["explore", "m.eventb"]).stdout;
+    let plain = explored("a ∈ 1‥9 ∧ b ∈ 1‥9");
+    assert!(plain.contains("18 states") && plain.contains("invariant-violated"), "{plain}");
+    for guard in ["{a, b} ⊆ 1‥9", "a > 0 ∧ 2 ∗ a < 20 ∧ b ≥ 1 ∧ b ∗ (−3) ≥ −29"]
+    {
+        assert_eq!(explored(guard), plain, "{guard}");
+    }
+    let model = summed("a ∗ a = 400 ∧ b = 0").replace("event add", "event rest end event add");
+    let dead = Project::new(&[("m.eventb", &model)]).run(&["explore", "m.eventb"]).stdout;
+    assert!(dead.contains("reachable state, with the integers that were tried"), "{dead}");
+}
+
+#[test]
+fn events_keep_their_names_apart() {
+    let rodin = |label: &str| {
+        let event = |name: &str, label: &str| {
+            format!(r#"<org.eventb.core.event name="{name}" org.eventb.core.label="{label}"/>"#)
+        };
+        format!(
+            r#"<org.eventb.core.machineFile version="5">{}{}</org.eventb.core.machineFile>"#,
+            event("a", "INITIALISATION"),
+            event("b", label)
+        )
+    };
+    let project = Project::new(&[
+        ("a/m.eventb", &summed("a = b").replace("event add", "event initialisation end event add")),
+        ("b/m.bum", &rodin("Initialisation")),
+        ("c/m.bum", &rodin("turn off.now")),
+    ]);
+    assert_eq!(project.check("a").codes(), ["duplicate-name"]);
+    assert_eq!(project.check("b").codes(), ["duplicate-name"]);
+    assert_eq!(
+        project.run(&["explore", "c/m.bum"]).stdout,
+        "m: 1 state, 2 transitions: invariants hold, no deadlock.\n"
+    );
+}

@@ -183,3 +183,25 @@ fn a_keyword_is_no_package_or_class() {
         assert!(run.code == 2 && run.stderr.contains("keyword"), "{}", run.stderr);
     }
 }
+
+#[test]
+fn a_quantifier_that_needs_untried_integers_throws() {
+    let model = "machine Sq variables x sq invariants @i x ∈ 0‥20 @j sq ∈ BOOL events \
+        event INITIALISATION then @a x ≔ 0 @b sq ≔ FALSE end \
+        event set any p where @g p ∈ 0‥20 then @a x ≔ p end \
+        event test then @a sq ≔ bool(∃n·n ∈ ℕ ∧ n ∗ n = x) end end";
+    let project = Project::new(&[
+        ("m.eventb", model),
+        ("m.scenario", "model Sq from \"m.eventb\"\nT = set.4 -> test!sq"),
+    ]);
+    assert_eq!(project.run(&["generate", "m.scenario", "--out", "java", "--junit", "4"]).code, 0);
+    project.write(
+        "java/Far.java",
+        "public class Far { @org.junit.Test(expected = IllegalStateException.class) \
+         public void sixteen() throws Exception { Sq m = new Sq(); m.x = 4; m.test(); \
+         org.junit.Assert.assertTrue(m.sq); m.x = 16; m.test(); } }",
+    );
+    if has_java() {
+        assert_eq!(run_tests(&project, "java", "Far", "4"), (1, 0));
+    }
+}

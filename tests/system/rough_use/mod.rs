@@ -8,6 +8,9 @@ mod messages;
 #[cfg(unix)]
 mod odd_files;
 mod saved;
+mod saved_logs;
+mod saved_observations;
+mod silence;
 #[cfg(target_os = "linux")]
 mod writes;
 

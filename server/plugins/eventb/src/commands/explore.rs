@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use anyhow::{Context, anyhow, bail};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
-use tacit_engine::command::{Format, Outcome};
+use tacit_engine::command::{Format, Outcome, ensure_settings};
 use tacit_engine::jobs::{Budget, Jobs};
-use tacit_engine::{Host, Severity, wording};
+use tacit_engine::{Host, Severity, apply_settings, is_checked, wording};
 
 use crate::analysis::animator::Limits;
 use crate::analysis::explore::{Exploration, Explore};
@@ -53,6 +53,7 @@ pub(super) fn run(host: &mut Host, arguments: &Arguments) -> anyhow::Result<Outc
     let (file, shown) = (host.db().file(&arguments.model), arguments.model.display());
     host.settle(|db, jobs| Loaded::of(db, file, jobs).is_ok())?;
     let db = host.db();
+    ensure_settings(db, file)?;
     let loaded = Loaded::of(db, file, &mut Jobs::default())
         .map_err(|cause| anyhow!("cannot read `{shown}`: {cause}"))?;
     let loaded = loaded.context("the model was not loaded")?;
@@ -104,12 +105,31 @@ pub(super) fn run(host: &mut Host, arguments: &Arguments) -> anyhow::Result<Outc
     let findings = Findings { project, machine, system, found };
     let mut all = findings.faults();
     all.extend(findings.conclusions(ADVICE));
+    // Only a deadlock that is reported, as it is by default, makes the command fail.
+    let (is_stuck, mut is_excused) =
+        ([codes::DEADLOCK, codes::AXIOMS_UNSATISFIED].map(|it| it.name), false);
+    all.retain_mut(|Finding { code, place, .. }| {
+        let problem = Problem { code: *code, place: *place, message: String::new() };
+        let Some(mut diagnostic) =
+            loaded.diagnostic(&problem).filter(|it| is_checked(db, it.location.file))
+        else {
+            return true;
+        };
+        let is_kept = apply_settings(db, diagnostic.location.file, &mut diagnostic);
+        code.default_severity = diagnostic.severity;
+        is_excused |=
+            is_stuck.contains(&code.name) && (!is_kept || diagnostic.severity < Severity::Warning);
+        is_kept
+    });
     let text = match arguments.format {
         Format::Text => text(findings, &all)?,
         Format::Json => format!("{:#}\n", data(findings, &all)),
     };
-    let is_fault = |it: &Finding| arguments.strict || it.code.default_severity == Severity::Error;
-    Ok(if findings.has_deadlock() || all.iter().any(is_fault) {
+    let is_fault = |it: &Finding| {
+        it.code.default_severity
+            >= if arguments.strict { Severity::Warning } else { Severity::Error }
+    };
+    Ok(if findings.has_deadlock() && !is_excused || all.iter().any(is_fault) {
         Outcome::Faults(text)
     } else {
         Outcome::Done(text)

@@ -11,6 +11,8 @@ pub struct Expressions<'a> {
     pub scope: Scope,
     /// The innermost last.
     pub locals: Vec<(Slot, String)>,
+    /// Whether a quantifier around this point would throw if this one were false.
+    pub is_guarded: bool,
 }
 
 impl Expressions<'_> {
@@ -48,7 +50,21 @@ impl Expressions<'_> {
         if matches!(term.op, Op::And | Op::Or | Op::If) { format!("({text})") } else { text }
     }
 
+    /// Finding no witness among the integers that are tried shows nothing, so the code throws.
     fn write(&mut self, term: &Term) -> String {
+        let (outer, is_guess) = (self.is_guarded, term.op == Op::Any && term.args[0].is_clipped);
+        self.is_guarded = is_guess || outer && matches!(term.op, Op::And | Op::Any | Op::Let);
+        let text = self.write_operator(term);
+        self.is_guarded = outer;
+        match is_guess && !outer {
+            true => format!(
+                "({text} || Sets.<Boolean>undefined(\"a quantifier needs integers that were not tried\"))"
+            ),
+            false => text,
+        }
+    }
+
+    fn write_operator(&mut self, term: &Term) -> String {
         use Op::*;
         let (args, dialect) = (&term.args[..], self.dialect);
         with_stack(|| match term.op {

@@ -75,7 +75,8 @@ pub fn write(animator: &mut Animator, naming: &Naming, job: &Generate) -> String
     parts.push(block(&format!("public {class}()"), ["this(new Constants(), Choices.FIRST);"]));
 
     let (scope, integers) = (naming.scope.clone(), job.stage.bounds.integers);
-    let mut writer = Expressions { animator, dialect, integers, scope, locals: Vec::new() };
+    let mut writer =
+        Expressions { animator, dialect, integers, scope, locals: Vec::new(), is_guarded: false };
     let mut body =
         vec!["this.constants = constants;".to_owned(), "this.choices = choices;".to_owned()];
     body.extend(writer.actions(&system.initialisation));

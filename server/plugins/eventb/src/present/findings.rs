@@ -75,14 +75,19 @@ impl<'a> Findings<'a> {
     pub fn conclusions(self, advice: &str) -> Vec<Finding> {
         let Self { system, found, .. } = self;
         let undecided = |site, message| self.finding(tacit_engine::codes::UNDECIDED, site, message);
-        let mut conclusions = Vec::new();
+        let (mut conclusions, is_bounded) = (Vec::new(), found.assumptions.unbounded.is_empty());
+        let doubt = if is_bounded {
+            ""
+        } else {
+            ", with the integers that were tried\nIf it needs others, add a comment such as `// tacit: integers(-5..20)`."
+        };
         if let Some(unsatisfiable) = found.unsatisfiable {
             let axiom = unsatisfiable.axiom.map(|index| &system.axioms[index]);
             let culprit = axiom.map_or("the axioms".into(), |it| {
                 format!("`{}` and the axioms before it", it.label)
             });
             let message = format!(
-                "no values of the constants satisfy {culprit}, so the machine cannot start"
+                "no values of the constants satisfy {culprit}, so the machine cannot start{doubt}"
             );
             conclusions.push(self.finding(
                 codes::AXIOMS_UNSATISFIED,
@@ -91,7 +96,7 @@ impl<'a> Findings<'a> {
             ));
         }
         for event in found.dead_events.iter().map(|&index| &system.events[index]) {
-            let message = format!("`{}` is not enabled in any reachable state", event.name);
+            let message = format!("`{}` is not enabled in any reachable state{doubt}", event.name);
             let mut finding = self.finding(codes::DEAD_EVENT, event.site, message);
             finding.data["event"] = json!(event.name);
             conclusions.push(finding);

@@ -62,14 +62,14 @@ fn bounds(unknown: &Term, end: End, problem: &Problem, detours: usize) -> Vec<(u
     for (position, conjunct) in conjuncts.filter(|(_, conjunct)| conjunct.mentions(unknown)) {
         for (small, large, gap) in comparisons(conjunct) {
             for (own, other, own_end) in [(small, large, End::High), (large, small, End::Low)] {
-                let Some((bound, effect)) =
-                    isolate(unknown, own, other.clone()).filter(|it| it.1 != Effect::Divided)
-                else {
+                let Some((bound, effect)) = isolate(unknown, own, other.clone()) else {
                     continue;
                 };
-                if own_end.flipped_if(effect == Effect::Negated) == end
+                if own_end.flipped_if(effect.is_negated) == end
                     && let Some(bound) = extreme(&bound, end, problem, detours)
                 {
+                    // A quotient lies between the two whole numbers around the exact one, so it leaves no gap.
+                    let gap = if effect.is_divided { 0 } else { gap };
                     found
                         .push((position, shifted(bound, if end == End::Low { gap } else { -gap })));
                 }
@@ -105,6 +105,10 @@ fn extreme(term: &Term, end: End, problem: &Problem, detours: usize) -> Option<T
             let end = end.flipped_if(term.op == Op::Subtract);
             Some(term.with_args(vec![first, extreme(&term.args[1], end, problem, detours)?]))
         }
+        Op::Divide if term.args[1].literal().is_some_and(|divisor| divisor > 0) => {
+            let dividend = with_stack(|| extreme(&term.args[0], end, problem, detours))?;
+            Some(term.with_args(vec![dividend, term.args[1].clone()]))
+        }
         _ => None,
     }
 }
@@ -118,12 +122,11 @@ fn shifted(bound: Term, by: i64) -> Term {
 }
 
 /// What isolating an unknown did to the two sides.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Effect {
-    Shifted,
-    Negated,
-    /// The value is the only one that can do, but it may not.
-    Divided,
+#[derive(Clone, Copy)]
+pub(super) struct Effect {
+    is_negated: bool,
+    /// The value is then the only one that can do, but it may not.
+    pub is_divided: bool,
 }
 
 /// Solves `own = other` for an unknown that is once in a linear term.
@@ -132,25 +135,21 @@ pub(super) fn isolate(unknown: &Term, own: &Term, other: Term) -> Option<(Term, 
         return None;
     }
     if own.op == unknown.op {
-        return Some((other, Effect::Shifted));
+        return Some((other, Effect { is_negated: false, is_divided: false }));
     }
     let [left, right] = &own.args[..] else { return None };
     let is_left = left.mentions(unknown);
     let (inner, rest) = if is_left { (left, right) } else { (right, left) };
-    let (undone, effect) = match own.op {
-        Op::Add => (own.make(Op::Subtract, [&other, rest]), Effect::Shifted),
-        Op::Subtract if is_left => (own.make(Op::Add, [&other, rest]), Effect::Shifted),
-        Op::Subtract => (own.make(Op::Subtract, [rest, &other]), Effect::Negated),
+    let (undone, is_negated) = match own.op {
+        Op::Add => (own.make(Op::Subtract, [&other, rest]), false),
+        Op::Subtract if is_left => (own.make(Op::Add, [&other, rest]), false),
+        Op::Subtract => (own.make(Op::Subtract, [rest, &other]), true),
         Op::Multiply if rest.literal()? != 0 => {
-            (own.make(Op::Divide, [&other, rest]), Effect::Divided)
+            (own.make(Op::Divide, [&other, rest]), rest.literal()? < 0)
         }
         _ => return None,
     };
     let (value, inner_effect) = with_stack(|| isolate(unknown, inner, undone))?;
-    let effect = match (effect, inner_effect) {
-        (Effect::Divided, _) | (_, Effect::Divided) => Effect::Divided,
-        (outer, inner) if outer == inner => Effect::Shifted,
-        _ => Effect::Negated,
-    };
-    Some((value, effect))
+    let is_divided = own.op == Op::Multiply || inner_effect.is_divided;
+    Some((value, Effect { is_negated: is_negated != inner_effect.is_negated, is_divided }))
 }

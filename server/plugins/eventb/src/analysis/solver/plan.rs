@@ -73,6 +73,11 @@ impl Solver {
                 Some(simpler) => vec![simpler],
                 None => return problem.pending.push(predicate.clone()),
             },
+            (Op::Subset, [listed, set])
+                if listed.op == Op::SetOf && set.is_symbolic && !predicate.is_partial =>
+            {
+                listed.args.iter().map(|element| predicate.make(Op::In, [element, set])).collect()
+            }
             (Op::Partition, [whole, parts @ ..]) => {
                 problem.pending.push(predicate.clone());
                 partition_facts(whole, parts, problem)

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::bounds::{Effect, isolate};
+use super::bounds::isolate;
 use super::{Order, Solver};
 use crate::model::{Arrow, Op, Slot, Term, Trouble, Type, with_stack};
 
@@ -198,7 +198,7 @@ impl Solver {
                 source: Source::Value(value),
                 cost: 0.0,
                 position,
-                is_exact: effect != Effect::Divided,
+                is_exact: !effect.is_divided,
             })
     }
 

@@ -24,7 +24,7 @@ pub fn system(text: &str) -> Shared<System> {
 }
 
 pub fn random_machine(seed: u64) -> String {
-    const PARAMETERS: [(char, &str); 7] = [
+    const PARAMETERS: [(char, &str); 10] = [
         ('E', "% ∈ S"),
         ('E', "% ∈ $S"),
         ('E', "$E ↦ % ∈ $R"),
@@ -32,6 +32,9 @@ pub fn random_machine(seed: u64) -> String {
         ('k', "% ∈ 0‥2"),
         ('k', "% ≥ $k ∧ % < 3"),
         ('k', "% = $k ∨ % = $k"),
+        ('k', "{%, $k} ⊆ 0‥2"),
+        ('k', "3 ∗ % > −2 ∧ 2 ∗ (% + 1) < 7"),
+        ('k', "% ∗ (−2) ≤ 1 ∧ 4 − 2 ∗ % > −1"),
     ];
     const ACTIONS: [&[&str]; 3] = [
         &["e ≔ $E", "e :∈ $S ∪ {$E}", "e :∣ e' ≠ $E"],

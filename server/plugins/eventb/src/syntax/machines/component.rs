@@ -3,6 +3,7 @@
 use rossi::ParseError;
 use tacit_engine::{Span, codes};
 
+use super::event_names::{second_initialisation, with_plain_labels};
 use super::outline::{Attributes, Heading};
 use super::{Document, Place, Problem};
 
@@ -44,10 +45,20 @@ impl Component {
             });
             return Vec::new();
         }
-        let mut parts = Vec::new();
-        if document.is_xml() {
+        let (mut parts, mended) = (
+            Vec::new(),
+            document.is_xml().then(|| Document {
+                text: with_plain_labels(text).into(),
+                name: document.name.clone(),
+            }),
+        );
+        if let Some(document) = &mended {
             let (heading, attributes) = document.xml_outline();
-            parts.push((heading, Layout::Xml(attributes, text.clone()), &text[..]));
+            parts.push((
+                heading,
+                Layout::Xml(attributes, document.text.clone()),
+                &document.text[..],
+            ));
         } else {
             let mut headings = document.headings();
             if headings.is_empty() && !rossi::comments::mask_comments(text).trim().is_empty() {
@@ -84,6 +95,10 @@ impl Component {
             let message =
                 format!("this formula is over the limit of {MAX_OPERATORS} operators in a row");
             return Err(Problem { code: codes::LIMIT_EXCEEDED, place: at(span), message });
+        }
+        if let Some(span) = second_initialisation(text, matches!(self.layout, Layout::Xml(..))) {
+            let message = "there is already an initialisation\nJoin the two, or give this event another name.".into();
+            return Err(Problem { code: codes::DUPLICATE_NAME, place: at(span), message });
         }
         let parsed = match self.layout {
             Layout::Text(_) => rossi::parse(text),

@@ -6,6 +6,7 @@ mod abstraction;
 pub mod archive;
 pub mod bounds;
 mod component;
+mod event_names;
 mod explain;
 mod formula;
 mod outline;

@@ -107,7 +107,7 @@ impl Document {
 }
 
 /// The span of a slice of a text.
-fn span_in(text: &str, slice: &[u8]) -> Span {
+pub(super) fn span_in(text: &str, slice: &[u8]) -> Span {
     let start = (slice.as_ptr() as usize).wrapping_sub(text.as_ptr() as usize);
     if start <= text.len() { Span::new(start, start + slice.len()) } else { Span::default() }
 }
