@@ -42,8 +42,12 @@ pub(super) fn in_markdown(text: &str) -> Vec<Passage> {
     let mut passages = Vec::new();
     let mut lines =
         raw_lines(text, Span::new(0, if may_hold_chart(text) { text.len() } else { 0 }));
+    // An arrow in a diagram is not taken for the end of a comment, as its author did not mean that.
+    let mut is_in_comment = false;
     while let Some(line) = lines.next() {
-        passages.extend(fenced(text, line.text, &mut lines));
+        is_in_comment = (is_in_comment || line.text.trim_start().starts_with("<!--"))
+            && !line.text.contains("-->");
+        passages.extend(fenced(text, line.text, &mut lines).filter(|_| !is_in_comment));
     }
     passages
 }
@@ -71,7 +75,14 @@ fn fenced<'a>(
         fence.len() >= length && fence.chars().all(|it| it == mark)
             || is_quoted && !margin(line).contains('>')
     });
-    Some(Passage { notation: notation?, span })
+    // MyST has options such as `:caption: Login` at the top.
+    let is_option = |line: &Slice<'_>| {
+        info.starts_with('{')
+            && line.text.trim_start().strip_prefix(':').is_some_and(|it| it.contains(':'))
+    };
+    let start =
+        raw_lines(text, span).find(|line| !is_option(line)).map_or(span.end(), |line| line.start);
+    Some(Passage { notation: notation?, span: Span::new(start, span.end()) })
 }
 
 pub(super) fn in_asciidoc(text: &str) -> Vec<Passage> {
@@ -87,7 +98,8 @@ pub(super) fn in_asciidoc(text: &str) -> Vec<Passage> {
                 style.take().filter(|_| !is_run_of('/')).map(|notation| Passage { notation, span }),
             );
         } else if let Some(attributes) = attributes(line) {
-            let mut names = attributes.split(',').map(|name| first_word(name.trim()).0);
+            let mut names =
+                attributes.split(',').map(|name| first_word(name.trim().trim_start_matches('"')).0);
             let first = names.next().filter(|&it| it != "source" && !attributes.starts_with(','));
             style = first.or(names.next()).and_then(notation_named).or(style);
         } else if line.starts_with("```") {

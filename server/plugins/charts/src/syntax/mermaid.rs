@@ -39,6 +39,14 @@ fn code_lines(text: &str, span: Span) -> impl Iterator<Item = Slice<'_>> {
     })
 }
 
+fn title_in_front_matter(text: &str, span: Span) -> Option<Box<str>> {
+    let mut lines = lines(text, span).map(|line| line.text);
+    lines.next().filter(|&line| line == "---")?;
+    let title =
+        lines.take_while(|&line| line != "---").find_map(|line| line.strip_prefix("title:"))?;
+    Some(title.trim().trim_matches(['"', '\'']).into())
+}
+
 pub(super) fn opens_sequence_diagram(text: &str, span: Span) -> bool {
     code_lines(text, span).next().is_some_and(|line| first_word(line.text).0 == HEADER)
 }
@@ -48,7 +56,7 @@ pub(super) fn read(file: File, text: &str, span: Span, out: &mut ChartFile) {
     let Some(first) = lines.next() else { return };
     let mut reader = Reader {
         canvas: Canvas::new(file),
-        title: None,
+        title: title_in_front_matter(text, span),
         preamble: None,
         is_in_braces: false,
         mentions: Mentions::default(),
@@ -82,6 +90,14 @@ fn statement_length(text: &str) -> usize {
             {
                 from = at + code.len() + 2;
             }
+            // As in `C#`, before the text of a message.
+            ("", _)
+                if text[at..].starts_with('#')
+                    && text[..at].ends_with(char::is_alphanumeric)
+                    && !text[..at].contains(':') =>
+            {
+                from = at + 1
+            }
             _ => return at,
         }
     }
@@ -90,16 +106,18 @@ fn statement_length(text: &str) -> usize {
 
 fn label(written: &str) -> String {
     let written = written.trim_start_matches(':').trim_start();
-    let mut text = ["wrap:", "nowrap:"]
+    let mut tags = ["wrap:", "nowrap:"]
         .iter()
         .find_map(|it| written.strip_prefix(it))
         .unwrap_or(written)
-        .to_owned();
-    for line_break in
-        ["<br>", "<br/>", "<br />", "<BR>", "<BR/>"].into_iter().filter(|_| written.contains('<'))
-    {
-        text = text.replace(line_break, " ");
-    }
+        .split('<');
+    let first = tags.next().unwrap_or_default().to_owned();
+    let text = tags.fold(first, |text, part| match part.split_once('>') {
+        Some((tag, rest)) if tag.trim_end_matches('/').trim_end().eq_ignore_ascii_case("br") => {
+            text + " " + rest
+        }
+        _ => text + "<" + part,
+    });
     let mut parts = text.split('#');
     let first = parts.next().unwrap_or_default().to_owned();
     parts.fold(first, |label, part| {
@@ -188,7 +206,14 @@ impl Reader {
                 let names =
                     if keyword == "note" { past_placement(head).unwrap_or_default() } else { head };
                 names.split(',').for_each(|name| self.mention(statement, name, Standing::Use));
-                if !rest.contains(':') {
+                if head.contains("->") {
+                    self.canvas.error(
+                        span,
+                        format!(
+                            "`{word}` is a keyword, so Mermaid takes no name that begins with it"
+                        ),
+                    );
+                } else if !rest.contains(':') {
                     self.canvas.error(
                         statement.span(),
                         format!("expected `:` and some text after this `{word}`"),
@@ -230,7 +255,10 @@ impl Reader {
     fn participant(&mut self, keyword: &str, statement: Slice<'_>) -> Option<usize> {
         let rest = statement.text[keyword.len()..].trim_start();
         let rest = if keyword == "create" { first_word(rest).1.trim_start() } else { rest };
-        let name = rest.split("@{").next()?.split(" as ").next()?.trim();
+        let is_as =
+            |it: &[u8]| matches!(it, [b' ' | b'\t', b'a' | b'A', b's' | b'S', b' ' | b'\t']);
+        let alias = rest.as_bytes().windows(4).position(is_as);
+        let name = rest[..alias.unwrap_or(rest.len())].split("@{").next()?.trim();
         if name.is_empty() {
             self.canvas
                 .error(statement.span(), format!("expected a name after `{}`", statement.text));
@@ -241,7 +269,7 @@ impl Reader {
             if keyword == "destroy" { Standing::Use } else { Standing::Declaration },
         );
         if keyword != "destroy" && !name.is_empty() {
-            let shown = rest.split_once(" as ").map_or(name.to_owned(), |it| label(it.1));
+            let shown = alias.map_or(name.to_owned(), |at| label(&rest[at + " as ".len()..]));
             self.canvas.stroke(Stroke::Member(name.into(), shown.into()), statement.span());
         }
         if matches!(keyword, "create" | "destroy") {

@@ -92,7 +92,8 @@ pub(super) fn parse(line: &str) -> Option<ArrowLine<'_>> {
         true => Some(cursor.take_while(|it| "[]?".contains(it)))
             .filter(|it| it.len() == 1)
             .map(|_| EDGES[0])?,
-        false => cursor.participant().unwrap_or(EDGES[0]),
+        // A name in braces labels an end, and cannot stand for one.
+        false => cursor.participant().or((!line.starts_with('{')).then_some(EDGES[0]))?,
     };
     cursor.skip_blanks();
     let is_left_crossed = cursor.is_crossed(starts_line);
@@ -107,6 +108,9 @@ pub(super) fn parse(line: &str) -> Option<ArrowLine<'_>> {
     }
     let has_right_head = !cursor.take_while(|it| ">/\\".contains(it)).is_empty();
     let is_right_crossed = cursor.is_crossed(|rest| rest.starts_with([' ', '\t', ']', '?']));
+    if cursor.0.trim_start().starts_with('{') {
+        return None;
+    }
     cursor.skip_extras();
 
     let mut right = Vec::from_iter(cursor.participant());

@@ -1,6 +1,7 @@
 //! PlantUML's sequence diagrams.
 
 mod arrow;
+mod constants;
 mod mentions;
 mod preprocess;
 mod sketch;
@@ -202,6 +203,10 @@ impl Reader {
             Unreadable if self.has_macros && is_call(&line.text) => {
                 self.unsupported(span, "macros are not analysed")
             }
+            Unreadable if has_asciidoc(&line.text) => self.unsupported(
+                span,
+                "AsciiDoc's attributes, callouts and partial includes are not analysed",
+            ),
             Unreadable => {
                 let found = excerpt(&line.text);
                 self.canvas.error(
@@ -255,6 +260,17 @@ fn keyword_span(line: &Line<'_>) -> Span {
     } else {
         Span::new(line.span.start(), line.span.start() + length)
     }
+}
+
+fn has_asciidoc(line: &str) -> bool {
+    let encloses = |open: char, close: char, is_inner: fn(char) -> bool| {
+        line.split(open).skip(1).any(|rest| {
+            rest.split_once(close).is_some_and(|(it, _)| !it.is_empty() && it.chars().all(is_inner))
+        })
+    };
+    line.starts_with("include::")
+        || encloses('{', '}', |it| it.is_alphanumeric() || "-_".contains(it))
+        || encloses('<', '>', |it| it.is_ascii_digit())
 }
 
 fn is_call(line: &str) -> bool {

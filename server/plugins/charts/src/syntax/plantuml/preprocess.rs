@@ -1,11 +1,12 @@
 //! What PlantUML does before it reads a diagram: comments, continued lines and `!include`.
 //!
-//! Conditions and macros are not evaluated. Their lines are marked, for the reader to judge.
+//! Conditions, and macros other than constants, are not evaluated. Their lines are marked, for the reader to judge.
 
 use std::borrow::Cow;
 
 use tacit_engine::{Db, File, Span};
 
+use super::constants::Constants;
 use crate::syntax::MAX_DEPTH;
 use crate::syntax::lines::{Slice, first_word, lines};
 
@@ -73,6 +74,7 @@ pub(super) fn preprocess<'a>(
         db: files.map(|(db, _)| db),
         open_files: files.into_iter().map(|(_, file)| file).collect(),
         conditions: Vec::new(),
+        constants: Constants::default(),
         included_lines: 0,
         included_bytes: 0,
         out: Preprocessed::default(),
@@ -85,6 +87,7 @@ struct Preprocessor<'a> {
     db: Option<&'a dyn Db>,
     open_files: Vec<File>,
     conditions: Vec<Span>,
+    constants: Constants,
     included_lines: usize,
     included_bytes: usize,
     out: Preprocessed<'a>,
@@ -98,13 +101,22 @@ impl<'a> Preprocessor<'a> {
     ) {
         while let Some((text, own_span)) = lines.next() {
             let span = include.unwrap_or(own_span);
+            // AsciiDoc's own, of a whole file.
+            if let Some(target) =
+                text.strip_prefix("include::").and_then(|it| it.strip_suffix("[]"))
+            {
+                self.include(target, span);
+                continue;
+            }
             let Some((word, rest)) = text.strip_prefix('!').map(|it| first_word(it.trim_start()))
             else {
                 let (is_included, condition) =
                     (include.is_some(), self.conditions.first().copied());
+                let text = self.constants.expanded(text);
                 self.out.lines.push(Line { text, span, is_included, condition });
                 continue;
             };
+            self.constants.note(text[1..].trim_start(), !self.conditions.is_empty());
             let word = word.to_ascii_lowercase();
             match &*word {
                 "if" | "ifdef" | "ifndef" | "while" | "foreach" => self.conditions.push(span),

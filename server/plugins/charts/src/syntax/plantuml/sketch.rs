@@ -1,10 +1,8 @@
 //! What PlantUML's lines add to the picture of a diagram.
 
-use tacit_engine::syntax::comment_start;
-
 use super::arrow::{EDGES, declared};
 use super::preprocess::Line;
-use super::statement::Statement;
+use super::statement::{Statement, colon_before_text};
 use crate::syntax::canvas::Canvas;
 use crate::syntax::lines::first_word;
 use crate::syntax::{Beside, Stroke};
@@ -88,7 +86,7 @@ fn note(canvas: &Canvas, keyword: &str, rest: &str, later: &[Line<'_>]) -> Strok
             _ => ["note", "hnote", "rnote"].contains(&what),
         })
     };
-    let (place, text) = match comment_start(rest, &[":"]) {
+    let (place, text) = match colon_before_text(rest) {
         Some(colon) => (&rest[..colon], rest[colon + 1..].to_owned()),
         None if rest.starts_with('"') => {
             ("", rest.split('"').nth(1).unwrap_or_default().to_owned())

@@ -91,7 +91,7 @@ fn classify(line: &str) -> (Statement<'_>, Option<&'static str>) {
     let (word, rest) = first_word(line);
     let (word, rest) = (word.to_ascii_lowercase(), rest.trim());
     let second = first_word(rest).0.to_ascii_lowercase();
-    let has_text = comment_start(rest, &[":"]).is_some();
+    let has_text = || colon_before_text(rest).is_some();
     let captions = ["title", "caption", "header", "footer", "legend"];
     let caption = |word: &str| captions.into_iter().find(|&it| it == word);
     let statement = match &*word {
@@ -115,9 +115,9 @@ fn classify(line: &str) -> (Statement<'_>, Option<&'static str>) {
         }
         "destroy" => Statement::Destroy(arrow::declared(rest).unwrap_or_default()),
         "note" | "hnote" | "rnote" => {
-            return (Statement::Note, (!has_text && !rest.starts_with('"')).then_some("note"));
+            return (Statement::Note, (!has_text() && !rest.starts_with('"')).then_some("note"));
         }
-        "ref" => return (Statement::Ref, (!has_text).then_some("ref")),
+        "ref" => return (Statement::Ref, (!has_text()).then_some("ref")),
         "participant" if !rest.is_empty() => {
             return (Statement::Layout, rest.ends_with('[').then_some("]"));
         }
@@ -163,6 +163,22 @@ fn classify(line: &str) -> (Statement<'_>, Option<&'static str>) {
     (statement, None)
 }
 
+/// In a note or a `ref`. Those in a `[[link]]` or a style such as `#fff;line:red` do not count.
+pub(super) fn colon_before_text(head: &str) -> Option<usize> {
+    let mut from = 0;
+    loop {
+        let at = from + comment_start(&head[from..], &[":"])?;
+        let (before, word) =
+            head[..at].split_at(head[..at].trim_end_matches(char::is_alphabetic).len());
+        let is_style = before.ends_with([';', '#'])
+            && ["line", "back", "text", "header", "shadowing"].contains(&word);
+        if !is_style && before.rfind("[[") <= before.rfind("]]") {
+            return Some(at);
+        }
+        from = at + 1;
+    }
+}
+
 fn past_colours(mut text: &str) -> &str {
     while let Some(colour) = text.strip_prefix('#') {
         text = first_word(colour).1.trim_start();
@@ -192,9 +208,34 @@ fn is_foreign(line: &str) -> bool {
 /// half typed must be told by what else it holds.
 pub(super) fn is_sequence_diagram(statements: &[(&Line<'_>, Statement<'_>)]) -> bool {
     let (mut has_own_words, mut has_message, mut has_foreign_line) = (false, false, false);
+    // The members of a class and the lines of an activity may begin with any word.
+    let mut closer = None;
     for (line, statement) in statements {
+        if let Some(mark) = closer {
+            closer = (!line.text.ends_with(mark)).then_some(mark);
+            continue;
+        }
+        // A state or a class may be called by a keyword.
+        let rest = first_word(&line.text).1.trim_start();
+        let is_name = rest.starts_with([':', '('])
+            || comment_start(rest, &["--", ".."]).is_some()
+                && line.text.to_lowercase().starts_with("participant");
         match statement {
             Statement::Message(_) => has_message = true,
+            Statement::Unreadable if line.text.ends_with('{') => {
+                (closer, has_foreign_line) = (Some('}'), true)
+            }
+            Statement::Unreadable
+                if line.text.starts_with(':') && !line.text[1..].contains([':', ';']) =>
+            {
+                (closer, has_foreign_line) = (Some(';'), true)
+            }
+            Statement::Open(..)
+            | Statement::Layout
+            | Statement::Activate
+            | Statement::Deactivate
+            | Statement::Ref
+                if is_name => {}
             Statement::Open(_, "alt" | "opt" | "loop" | "par" | "par2" | "critical", _)
             | Statement::Activate
             | Statement::Deactivate

@@ -34,3 +34,14 @@ fn asciidoc_blocks() {
         ],
     );
 }
+
+#[test]
+fn options_quotes_and_comments_around_a_block_are_no_part_of_it() {
+    let chart = "sequenceDiagram\nA-->>B: x\n```\n";
+    assert_eq!(lowered(&format!("d.md\n```{{mermaid}}\n:caption: Login\n\n{chart}")), "A>B:x");
+    assert_eq!(
+        lowered(&format!("d.md\n<!--\n```mermaid\n{chart}-->\n```mermaid\n{chart}")),
+        "A>B:x"
+    );
+    assert_eq!(lowered("d.adoc\n[\"plantuml\", \"login\"]\n----\nA -> B: x\n----\n"), "A>B:x");
+}

@@ -62,3 +62,22 @@ fn mistakes_are_located() {
     let nested = |depth| lowered(&diagram(&("opt\n".repeat(depth) + &"end\n".repeat(depth))));
     assert!(!nested(200).contains('[') && nested(50_000).ends_with(") [limit-exceeded 202]"));
 }
+
+#[test]
+fn names_and_breaks_are_spelt_as_mermaid_takes_them() {
+    assert_lowered(
+        |text| format!("c.mmd\nsequenceDiagram\n{text}"),
+        &[
+            ("C#->>B: x<BR />y<Br>z # why\nB->>C#: 1 < 2", "C#>B:x y z B>C#:1 < 2"),
+            ("Link Service->>B: x", "? [syntax 2]"),
+        ],
+    );
+    let graph = "g.hmsc\nchart Login from \"d.md\"\nstart -> Login -> end\n//- d.md\n";
+    let titled =
+        |title| format!("```mermaid\n---\ntitle: {title}\n---\nsequenceDiagram\nA->>B: x\n```\n");
+    let mut fixture = Fixture::new(
+        &[&crate::Charts],
+        &format!("//- {graph}{}{}", titled("Other"), titled("'Login'")),
+    );
+    assert_eq!(fixture.codes(), [""; 0]);
+}

@@ -129,3 +129,41 @@ fn other_diagrams_get_silence_and_broken_ones_an_error() {
         "A>B:x ?; C>D:y [syntax 1]"
     );
 }
+
+#[test]
+fn another_kind_of_diagram_may_use_the_keywords_as_names() {
+    for text in [
+        "class Image {\n  src : String\n  alt : String\n  activate()\n}",
+        "enum Severity {\n  CRITICAL\n}\nAlarm --> Severity",
+        "entity Order {\n  ref : text\n}",
+        "[*] --> Normal\nNormal --> Critical : hot\nCritical : fan on",
+        "class Meeting\nParticipant \"*\" -- \"1\" Meeting",
+        "start\n:Read the file and\nloop over its rows;\nstop",
+    ] {
+        assert_lowered(diagram, &[(text, "")]);
+    }
+}
+
+#[test]
+fn constants_are_filled_in_and_other_text_is_not_misread() {
+    assert_lowered(
+        diagram,
+        &[
+            (
+                "!define SRV Server\n!$ok = \"done\"\nSRV -> SRV2: $ok, $okay",
+                "Server>SRV2:done, $okay",
+            ),
+            ("!define X A\n!undef X\n!define F(x) y\nX -> F", "X>F:"),
+            ("A -> B\nnote right of A [[https://a.example]]\nx\nend note", "A>B:"),
+            (
+                "A -> B\nnote left of A #FFF;line:red\nx\nend note\nnote left #red: y\nB -> A",
+                "A>B: B>A:",
+            ),
+            ("participant A\ninclude::b.iuml[]\n//- b.iuml\nA -> B: x", "A>B:x"),
+            (
+                "participant A\nA -> {srv}: x\n{srv} -> A\nA -> B <1>",
+                "? ? ? [unsupported 3] [unsupported 4] [unsupported 5]",
+            ),
+        ],
+    );
+}
