@@ -86,6 +86,11 @@ impl Clock {
         self.bare.guess.is_some()
     }
 
+    /// Whether some count is too small to be from 1970.
+    pub fn has_small_counts(&self) -> bool {
+        self.bare.guess.as_ref().is_some_and(|(_, sure)| *sure.start() < 365 * DAY as i64 * SECOND)
+    }
+
     #[inline]
     pub fn parse(&mut self, cell: &[u8]) -> Result<i64, TimeError> {
         let quick = match (&self.last_minute, self.unit, &self.bare.guess) {
@@ -158,12 +163,7 @@ impl Clock {
 
     /// A small number among dates, such as 0, stands for a missing one and not for 1970.
     fn unless_mixed(&self, moment: i64) -> Result<i64, TimeError> {
-        let has_small = self
-            .bare
-            .guess
-            .as_ref()
-            .is_some_and(|(_, sure)| *sure.start() < 365 * DAY as i64 * SECOND);
-        match has_small && (self.has_spelt_dates || self.last_minute.is_some()) {
+        match self.has_small_counts() && (self.has_spelt_dates || self.last_minute.is_some()) {
             true => Err(TimeError::Invalid(
                 "makes the column a mix of dates and small numbers; fill in or remove the rows that have no date",
             )),

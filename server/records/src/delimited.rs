@@ -46,11 +46,18 @@ impl Header {
                 } else {
                     0
                 };
-                // Below a row that could be the header, one name is more likely a value.
+                // Below a row that could be the header, one name or one that recurs is more likely a value.
                 let is_rival = |it: &Self| {
                     it.names.len() == row.names.len() && it.filled() >= row.filled().max(2)
                 };
-                let hits = if hits == 1 && rows[..index].iter().any(is_rival) { 0 } else { hits };
+                let recurs = |it: &Self| {
+                    let is_shared = |(own, other): (&String, &String)| {
+                        own == other && expected.contains(&&**own)
+                    };
+                    it.names != row.names && row.names.iter().zip(&it.names).any(is_shared)
+                };
+                let is_value = hits == 1 || rows.iter().any(recurs);
+                let hits = if is_value && rows[..index].iter().any(is_rival) { 0 } else { hits };
                 // Some writers end only the header, or only the rows, with a delimiter.
                 let is_alike = |it: &&Self| {
                     it.names.len() == row.names.len()

@@ -78,17 +78,46 @@ fn json_in_another_shape_is_refused() {
 }
 
 #[test]
-fn the_name_and_the_values_of_a_column_tell_durations_and_their_unit() {
-    let rows =
-        String::from_iter((0..40).map(|n| format!("s{},op{},ok,{}\n", n / 4, n % 2, n * 17 % 31)));
+fn the_names_and_the_values_of_columns_tell_times_from_durations() {
+    let row = |n| {
+        format!("s{},op{},ok,{},2024-01-15,2024-01-15T10:{n:02}:00Z\n", n / 4, n % 2, n * 17 % 31)
+    };
+    let rows = String::from_iter((0..40).map(row));
     for (name, option, line) in [
+        ("time", "", "duration time "),
         ("time_ms", "", "duration time_ms ms"),
         ("LATENCY_S", "", "duration LATENCY_S s"),
         ("wait_s", " --column duration=wait_s", "duration wait_s s"),
     ] {
-        let project = Project::new(&[("a.csv", &format!("session,input,output,{name}\n{rows}"))]);
-        assert_says(&run(&project, &format!("init a.csv{option}")), 0, line);
+        let project =
+            Project::new(&[("a.csv", &format!("session,input,output,{name},date,logged\n{rows}"))]);
+        let spec = run(&project, &format!("init a.csv{option}"));
+        [line, "time logged"].iter().for_each(|line| assert_says(&spec, 0, line));
     }
+    let both =
+        "timestamp,input,time\n2024-01-15T10:00:00Z,pay,420\n2024-01-15T10:01:00Z,login,35\n";
+    assert_says(&monitored("", both), 2, "`time` may hold durations");
+}
+
+#[test]
+fn a_column_under_another_name_is_no_pass_and_no_drift() {
+    let project = Project::new(&[
+        ("a.tfsm", crate::LAMP),
+        ("a.csv", "session,user,input,output\na,x,press,light\n"),
+        ("b.csv", "session,user_id,input,status\nb,x,press,dark\n"),
+    ]);
+    assert_says(&run(&project, "monitor a.tfsm a.csv b.csv --strict"), 1, "no `output` for 1 step");
+    assert_says(
+        &run(&project, "drift a.tfsm --old a.csv --new b.csv"),
+        2,
+        "only the old logs have a `user`",
+    );
+}
+
+#[test]
+fn a_row_whose_values_are_names_of_fields_is_no_header() {
+    let log = "case_id,role,resource,action\nc1,admin,page,read\nc1,user,session,create\nc2,user,page,read\n";
+    assert_says(&run(&Project::new(&[("a.csv", log)]), "init a.csv"), 0, "input action");
 }
 
 #[test]

@@ -90,3 +90,42 @@ fn traces_with_one_name_stay_apart() {
         "3 sessions: 1 plausible, 2 suspicious",
     );
 }
+
+#[test]
+fn no_decimal_mark_is_taken_from_what_cannot_tell() {
+    assert_says(
+        &tested(CUT, "kind;sum;app_version\nfirm;1.250;2.1\n"),
+        2,
+        "may have a decimal point",
+    );
+    assert_says(&tested(CUT, "kind,sum,sizes\ndebtor,1.125,\"38,40\"\n"), 0, "1 plausible");
+    assert_says(
+        &tested("expect {plan=free} => not {seats=1000}", "plan,seats\nfree,\"1,000\"\n"),
+        2,
+        "may have a decimal comma",
+    );
+    let project = Project::new(&[
+        ("a.tacit-rules", CUT),
+        ("de.csv", "kind;sum\ndebtor;1.250\ndebtor;12,5\n"),
+        ("us.csv", "kind,sum\ndebtor,12.5\n"),
+    ]);
+    for files in ["de.csv us.csv", "us.csv de.csv"] {
+        assert_says(
+            &run(&project, &format!("rules test a.tacit-rules {files}")),
+            2,
+            "de.csv:2: `1.250`",
+        );
+    }
+}
+
+#[test]
+fn lists_that_never_repeat_and_numbers_with_gaps_are_mined() {
+    let row = |n: u32| {
+        let income =
+            if n.is_multiple_of(5) { "\"unknown\"".to_owned() } else { (n * 37 % 101).to_string() };
+        format!("{{\"tags\": [\"a\", \"t{n}\"], \"income\": {income}}}\n")
+    };
+    let project = Project::new(&[("a.jsonl", &String::from_iter((0..40).map(row)))]);
+    let mined = run(&project, "rules mine a.jsonl --method classic --itemsets --support 0.3");
+    ["{tags=a} 40", "{income=low} 16"].iter().for_each(|line| assert_says(&mined, 0, line));
+}

@@ -49,3 +49,16 @@ fn explore_heeds_what_is_allowed() {
         );
     }
 }
+
+#[test]
+fn a_dot_edge_goes_the_way_that_it_is_drawn() {
+    let project = Project::new(&[
+        (
+            "m.dot",
+            "digraph { a -> b [label=\"open/ok\"]  a -> b [label=\"close/ok\", dir=back]  b -> a [style=invis] }",
+        ),
+        ("a.tfsm", "machine M from \"m.dot\"\ninvariant i: open, close -> not {ok}"),
+    ]);
+    assert_says(&run(&project, "check"), 1, "invariant-violated]");
+    assert!(!project.check(".").codes().contains(&"invalid-label".into()));
+}

@@ -10,7 +10,7 @@ mod settings;
 pub use names::Names;
 pub use numbers::{Cut, Score, Share};
 pub use observations::{
-    Column, Item, Observations, Place, Treatment, column_of, folded, is_selected_by,
+    Column, Item, Observations, Place, Treatment, column_of, folded, is_selected_by, is_version,
 };
 pub use rows::Rows;
 pub use rule::{Expectation, Figures, Rule};

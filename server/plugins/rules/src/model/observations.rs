@@ -66,11 +66,16 @@ pub fn folded(name: &str) -> String {
             .trim_start_matches('-')
             .split_once('.')
             .is_some_and(|(a, b)| is_whole(a) && is_whole(b))
-        && !["version", "release"].iter().any(|word| column.contains(word))
+        && !is_version(column)
     {
         name.truncate(name.trim_end_matches('0').trim_end_matches('.').len());
     }
     name
+}
+
+/// Of a column's name in lower case.
+pub fn is_version(column: &str) -> bool {
+    ["version", "release"].iter().any(|word| column.contains(word))
 }
 
 /// What stands before an item's `=`.

@@ -8,13 +8,13 @@ use serde_json::Value;
 use tacit_records::{DecimalMark, Error};
 
 use super::cells::{Cells, Lists, printable};
-use super::checks::{check_header, check_numbers, doubts};
+use super::checks::{check_header, check_marks, check_numbers, doubts};
 use super::numbers::{Numbers, is_missing, is_number, is_numeric, mark_shown_by};
 use super::sessions::sessions;
 use super::{Reader, guess};
 use crate::model::{
     Column, Cut, Item, Names, Observations, Rows, Schema, Treatment, column_of, folded,
-    is_selected_by,
+    is_selected_by, is_version,
 };
 
 /// Numbers items whatever their letter case. Each keeps its first spelling.
@@ -54,6 +54,14 @@ pub(super) fn table(mut reader: Reader) -> Result<Observations, Error> {
             .zip(&are_numeric)
             .map(|(cells, is_numeric)| is_numeric.then(|| mark_shown_by(cells))?),
     );
+    // `2.1` may be a version, and between commas `38,40` may be a list.
+    let is_telling = |(cells, mark): &(&Cells, &Option<DecimalMark>)| match mark {
+        Some(DecimalMark::Comma) => reader.has_semicolons,
+        Some(DecimalMark::Point) => !is_version(&cells.key),
+        None => false,
+    };
+    let shared_mark =
+        reader.columns.iter().zip(&marks).find(is_telling).and_then(|(_, mark)| *mark);
     let (mut vocabulary, mut columns, mut meanings) =
         (Vocabulary::default(), Vec::new(), Vec::new());
     for index in 0..reader.columns.len() {
@@ -64,8 +72,12 @@ pub(super) fn table(mut reader: Reader) -> Result<Observations, Error> {
             (reader.has_semicolons && cells.values.iter().any(|it| it.contains(',')))
                 .then_some(DecimalMark::Comma)
         };
-        let mark =
-            || marks[index].or_else(|| marks.iter().find_map(|&mark| mark)).or_else(by_delimiter);
+        let mark = || {
+            marks[index]
+                .or(shared_mark)
+                .or_else(by_delimiter)
+                .filter(|_| !reader.has_mixed_delimiters)
+        };
         // The rules' word counts, since a few rows may not show what a column is.
         let is_said_numeric =
             matches!(said, Some(Treatment::Cut(_))) || with_numbers.contains(&*cells.key);
@@ -90,6 +102,10 @@ pub(super) fn table(mut reader: Reader) -> Result<Observations, Error> {
         };
         if let Some(numbers) = numbers.as_ref().filter(|_| cut.is_some()) {
             doubts.extend(check_numbers(&reader, cells, numbers, (are_numeric[index], &is_named))?);
+        } else if let Some(numbers) =
+            numbers.as_ref().filter(|_| with_numbers.contains(&*cells.key))
+        {
+            check_marks(&reader, cells, numbers, &|text| text.contains(',') && !is_named(text))?;
         }
         if matches!(treatment, Treatment::Kept | Treatment::Cut(_)) {
             meanings

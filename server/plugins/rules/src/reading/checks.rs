@@ -49,18 +49,11 @@ pub(super) fn check_numbers(
     numbers: &Numbers<'_>,
     (is_numeric, is_named): (bool, &dyn Fn(&str) -> bool),
 ) -> Result<Option<(Place, String)>, Error> {
-    let about = |row: usize, problem: &str| {
-        format!("`{}` in the column `{}` {problem}", cells.text(row), cells.name)
-    };
     // Where cells are cut at semicolons, a point is as likely to stand between thousands.
-    if let Some(row) =
-        numbers.doubtful_row(if reader.has_semicolons { &[',', '.'] } else { &[','] })
-    {
-        let mark = if cells.text(row).contains(',') { "comma" } else { "point" };
-        let problem =
-            format!("may have a decimal {mark} or one between thousands; write it without");
-        return Err(reader.fault_at(row, about(row, &problem)));
-    }
+    let has_semicolons = reader.has_semicolons || reader.has_mixed_delimiters;
+    check_marks(reader, cells, numbers, &|text| {
+        text.contains(',') || has_semicolons && text.contains('.')
+    })?;
     let is_unread = |&value: &u32| {
         let text = || cells.values.get(value);
         numbers.of(value).is_none()
@@ -71,12 +64,29 @@ pub(super) fn check_numbers(
     match cells.rows.iter().position(is_unread) {
         Some(row) if is_numeric => Ok(Some((
             reader.places[row],
-            about(row, "is not a number, so it is neither low nor high"),
+            about(cells, row, "is not a number, so it is neither low nor high"),
         ))),
         Some(row) => Err(reader.fault_at(
             row,
-            about(row, "is not a number, so it cannot be cut; write it with no unit"),
+            about(cells, row, "is not a number, so it cannot be cut; write it with no unit"),
         )),
         None => Ok(None),
     }
+}
+
+/// Refuses a number that `has_mark`, unless something shows what that mark is.
+pub(super) fn check_marks(
+    reader: &Reader,
+    cells: &Cells,
+    numbers: &Numbers<'_>,
+    has_mark: &dyn Fn(&str) -> bool,
+) -> Result<(), Error> {
+    let Some(row) = numbers.doubtful_row(has_mark) else { return Ok(()) };
+    let mark = if cells.text(row).contains(',') { "comma" } else { "point" };
+    let problem = format!("may have a decimal {mark} or one between thousands; write it without");
+    Err(reader.fault_at(row, about(cells, row, &problem)))
+}
+
+fn about(cells: &Cells, row: usize, problem: &str) -> String {
+    format!("`{}` in the column `{}` {problem}", cells.text(row), cells.name)
 }

@@ -69,7 +69,16 @@ pub fn treatment(
     let is_unique =
         10 * (cells.values.len() - 1) >= 9 * filled && filled >= if is_label { 3 } else { 20 };
     let Some(numbers) = numbers.filter(|_| !is_label) else {
-        let is_useless = is_unique || numbers.is_none() && holds_dates(cells);
+        // The elements of lists repeat, even if the lists do not.
+        let has_lists = || {
+            cells
+                .values
+                .iter()
+                .skip(1)
+                .take(16)
+                .all(|text| text.starts_with('[') && text.ends_with(']'))
+        };
+        let is_useless = is_unique && !has_lists() || numbers.is_none() && holds_dates(cells);
         return if is_useless && !is_wanted { Treatment::Ignored } else { Treatment::Kept };
     };
     if !is_wanted

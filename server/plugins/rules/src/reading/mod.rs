@@ -62,6 +62,8 @@ struct Reader {
     layout: Option<Layout>,
     header_line: Option<u64>,
     has_semicolons: bool,
+    /// Whether only some files have those, so that no decimal mark holds for all.
+    has_mixed_delimiters: bool,
     /// The last row, if it looks like a total.
     total: Option<Place>,
     /// The first that looks like a title or a footnote.
@@ -131,6 +133,7 @@ impl Reader {
             layout: None,
             header_line: None,
             has_semicolons: false,
+            has_mixed_delimiters: false,
             total: None,
             remark: None,
         }
@@ -205,6 +208,8 @@ impl Reader {
                 self.session.extend(guess::session(&table).map(String::from));
             }
         }
+        self.has_mixed_delimiters |=
+            self.has_semicolons != (table.format() == Format::Delimited(b';'));
         let earlier = self.columns.len();
         let mut places = vec![None; earlier];
         for name in Vec::from_iter(table.columns().map(String::from)) {

@@ -8,7 +8,8 @@ use super::cells::Cells;
 use crate::model::{Cut, folded};
 
 /// What stands for no value among numbers. Among words, each could be one.
-const MISSING: [&str; 10] = ["", "na", "n/a", "nan", "null", "none", "nil", "?", "-", "."];
+const MISSING: [&str; 12] =
+    ["", "unknown", "missing", "na", "n/a", "nan", "null", "none", "nil", "?", "-", "."];
 
 pub fn is_missing(text: &str) -> bool {
     let is_formula_error =
@@ -98,10 +99,14 @@ impl<'a> Numbers<'a> {
         self.cells.rows.iter().filter_map(|&value| self.of(value))
     }
 
-    /// The first row whose number has one of some marks, which may be decimal or not.
-    pub fn doubtful_row(&self, marks: &[char]) -> Option<usize> {
-        let is_doubtful =
-            |&value: &u32| self.of(value).is_some() && self.cells.values.get(value).contains(marks);
+    /// The first row whose number has a mark that may be decimal or not.
+    pub fn doubtful_row(&self, has_mark: &dyn Fn(&str) -> bool) -> Option<usize> {
+        let is_doubtful = |&value: &u32| {
+            let text = self.cells.values.get(value);
+            self.of(value).is_some()
+                && has_mark(text)
+                && DecimalMark::shown_by(bare(text).as_bytes()).is_none()
+        };
         self.mark.is_none().then(|| self.cells.rows.iter().position(is_doubtful))?
     }
 

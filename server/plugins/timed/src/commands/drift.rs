@@ -50,6 +50,12 @@ pub(super) fn run(host: &mut Host, arguments: &Arguments) -> anyhow::Result<Outc
         Ok((tracker.finish(), census))
     };
     let (old, new) = (follow("old", &arguments.old)?, follow("new", &arguments.new)?);
+    let [old_has, new_has] = [&old, &new].map(|side| side.1.has_users());
+    ensure!(
+        old_has == new_has,
+        "only the {} logs have a `user`; give its column one name in both",
+        if old_has { "old" } else { "new" }
+    );
     let (pyramids, distance) = (old.1.compare(&new.1), Distance::between(&old.0, &new.0));
     let (confidence, conforms) = (arguments.confidence, pyramids.conforms(arguments.confidence));
     let is_stale = !conforms || distance.is_stale();

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use tacit_records::{
     Clock, Error, Format, Halt, Source, Table, TimeError, nanoseconds_in, parse_duration,
-    plain_number,
 };
 
 use super::columns::{expected, letters, usual_column};
@@ -80,10 +79,6 @@ fn synonyms(field: Field) -> &'static [&'static str] {
             "starttime",
             "starttimestamp",
             "eventtime",
-            "startedat",
-            "createdat",
-            "date",
-            "startdate",
         ],
         Field::User => &["userid", "username", "uid", "account", "customer", "customerid"],
         Field::Lifecycle => &["lifecycletransition", "phase"],
@@ -95,9 +90,6 @@ struct Column {
     /// With how many cells have each.
     values: FxHashMap<Vec<u8>, usize>,
     empty_cells: usize,
-    /// How many of its numbers are below the one before, and the last.
-    falls: usize,
-    last: u64,
     is_taken: bool,
 }
 
@@ -139,13 +131,17 @@ impl Column {
         self.stem_and_unit().1.filter(|_| self.is_numeric()).map(Box::from)
     }
 
-    /// Whether it is called `time_ms` or the like, but goes down about as often as up.
-    fn has_latencies(&self) -> bool {
-        let cells: usize = self.values.values().sum();
-        self.unit().is_some()
-            && self.is_called(Field::Time, "time")
-            && 3 * self.falls > cells
-            && self.is_mostly(|value| value.len() < "1700000000".len())
+    /// Whether it is called `time` or `time_ms`, with numbers too small to count from 1970.
+    fn has_short_times(&self) -> bool {
+        self.is_called(Field::Time, "time")
+            && self.is_mostly(|value| {
+                value.len() < "1700000000".len() && parse_duration(value, 1, None).is_ok()
+            })
+            && !self.is_mostly(is_time_of_day)
+    }
+
+    fn has_clock_times(&self) -> bool {
+        !self.is_numeric() && self.is_mostly(|value| is_time(value) && !is_day(value))
     }
 
     fn is_called(&self, field: Field, synonym: &str) -> bool {
@@ -222,7 +218,18 @@ pub fn guess_format(
 ) -> Result<(LogFormat, Vec<Field>), Error> {
     let mut table = Table::open(source, &expected(&format), Arc::default())?;
     let (mut columns, rows) = sample(&mut table)?;
-    let mut open = Vec::new();
+    let (mut open, mut guessed) = (Vec::new(), Vec::new());
+    // Beside a column of dates and times, `time` is how long a step took.
+    if [Field::Duration, Field::Time].iter().all(|&field| format.mapping(field).columns.is_empty())
+        && let Some(clock) = columns.iter().find(|it| it.has_clock_times())
+        && let Some(short) = columns.iter().find(|it| it.has_short_times())
+    {
+        let is_named = columns.iter().any(|it| it.has_telling_name(Field::Duration));
+        let (field, column) =
+            if is_named { (Field::Time, clock) } else { (Field::Duration, short) };
+        format.mapping_mut(field).columns.push(column.name.as_str().into());
+        guessed.push(field);
+    }
     for field in [Field::Duration, Field::Time] {
         let mapping = format.mapping_mut(field);
         let named = columns.iter().find(
@@ -251,7 +258,6 @@ pub fn guess_format(
         open.extend((names.is_empty() && !is_settled).then_some(field));
     }
 
-    let mut guessed = Vec::new();
     if format.mapping(Field::Time).columns.is_empty()
         && let Some(pair) = day_and_time(&columns)
     {
@@ -274,13 +280,18 @@ pub fn guess_format(
         guessed.push(field);
     };
     take(Field::Lifecycle, 1.0, &|_| true);
-    take(Field::Duration, TOLERANCES[0], &Column::has_latencies);
+
     for least in TOLERANCES {
         for field in Field::ALL {
             for synonym in synonyms(field).iter().chain([&field.name()]) {
                 take(field, least, &|column| column.is_called(field, synonym));
             }
         }
+    }
+    // A time of day tells more than a day, whatever their names.
+    take(Field::Time, 1.0, &Column::has_clock_times);
+    for name in ["epoch", "startedat", "createdat", "date", "startdate"] {
+        take(Field::Time, TOLERANCES[0], &|column| column.is_called(Field::Time, name));
     }
     for least in [1.0, TOLERANCES[0]] {
         take(Field::Time, least, &|column| !column.is_numeric() || column.is_mostly(is_day));
@@ -314,14 +325,7 @@ fn sample(table: &mut Table) -> Result<(Vec<Column>, usize), Error> {
         let Ok(Some(place)) = table.select(&name) else { continue };
         columns.push((
             place,
-            Column {
-                name,
-                values: FxHashMap::default(),
-                empty_cells: 0,
-                falls: 0,
-                last: 0,
-                is_taken: false,
-            },
+            Column { name, values: FxHashMap::default(), empty_cells: 0, is_taken: false },
         ));
     }
     let mut rows = 0;
@@ -330,10 +334,7 @@ fn sample(table: &mut Table) -> Result<(Vec<Column>, usize), Error> {
             match row.cell(*place) {
                 [] => column.empty_cells += 1,
                 value => {
-                    *column.values.entry(value[..value.len().min(64)].to_vec()).or_default() += 1;
-                    let number = plain_number(value, 1000, None).unwrap_or(0) as u64;
-                    column.falls +=
-                        usize::from(number < std::mem::replace(&mut column.last, number));
+                    *column.values.entry(value[..value.len().min(64)].to_vec()).or_default() += 1
                 }
             }
         }

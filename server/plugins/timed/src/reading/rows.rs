@@ -124,6 +124,11 @@ impl<'a> Reader<'a> {
         };
         missing.map_or(ending, Err)?;
         let FileReader { clock, columns, left_out, .. } = reader;
+        let is_unnamed = format.mapping(Field::Time).columns.is_empty();
+        if is_unnamed && clock.has_small_counts() && table.has_column("timestamp") {
+            let cause = "`time` may hold durations here, beside `timestamp`\nSay which is which in a `log` block, as in `time timestamp  duration time`.";
+            return Err(Error { cause: cause.to_owned(), ..table.missing_column("") });
+        }
         self.clock = clock;
         if rows == left_out {
             return Ok(());

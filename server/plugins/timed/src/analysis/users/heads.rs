@@ -86,6 +86,10 @@ impl Census {
         Self { counts_nameless: false, visits: Vec::new() }
     }
 
+    pub fn has_users(&self) -> bool {
+        self.visits.iter().any(|visit| visit.user.is_some())
+    }
+
     pub fn compare(&self, new: &Self) -> Pyramids {
         Pyramids::of(experiences(&self.visits), &experiences(&new.visits))
     }

@@ -126,6 +126,7 @@ fn machine_case(name: String, machine: &Machine, monitored: &Monitored) -> Case 
         (_, 0) => {
             (Standing::Unsure, format!("it was never followed: {}", words::no_steps(monitored)))
         }
+        (0, _) if findings.gaps.outputs > 0 => (Standing::Unsure, words::conformance(monitored)),
         (0, _) => (Standing::Passed, words::conformance(monitored)),
         _ => (Standing::Failed, words::conformance(monitored)),
     };

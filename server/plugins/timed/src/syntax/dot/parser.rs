@@ -38,6 +38,13 @@ pub(super) struct Id<'a> {
     pub(super) span: Span,
 }
 
+#[derive(Default)]
+struct Attributes<'a> {
+    label: Option<Id<'a>>,
+    is_reversed: bool,
+    is_invisible: bool,
+}
+
 type Parsed<T> = Result<T, Problem>;
 
 struct Parser<'a> {
@@ -142,11 +149,11 @@ impl<'a> Parser<'a> {
     fn statement(&mut self, edge_label: &mut Id<'a>, named: &mut Vec<usize>) -> Parsed<()> {
         let start = self.next.span;
         if self.eat_keyword("edge") {
-            *edge_label = self.label_attribute()?.unwrap_or_else(|| edge_label.clone());
+            *edge_label = self.attributes()?.label.unwrap_or_else(|| edge_label.clone());
             return Ok(());
         }
         if self.eat_keyword("node") || self.eat_keyword("graph") {
-            return self.label_attribute().map(drop);
+            return self.attributes().map(drop);
         }
         if self.next.is_id() && token_at(self.text, start.end()).kind == Kind::Mark(b'=') {
             self.advance();
@@ -162,9 +169,16 @@ impl<'a> Parser<'a> {
             self.advance();
             ends.push(self.end(edge_label)?);
         }
-        let label = self.label_attribute()?.unwrap_or_else(|| edge_label.clone());
+        let Attributes { label, is_reversed, is_invisible } = self.attributes()?;
+        let label = label.unwrap_or_else(|| edge_label.clone());
         let span = start.cover(self.previous);
-        for pair in ends.windows(2) {
+        if is_reversed {
+            ends.reverse();
+        }
+        // Such an edge only steers the layout, unless it marks the start.
+        let is_start = |node: &usize| self.graph.nodes[*node].starts_with("__start");
+        let is_layout = is_invisible && label.text.is_empty() && !ends[0].iter().any(is_start);
+        for pair in ends.windows(2).filter(|_| !is_layout) {
             if is_over_limit(self.graph.edges.len() + pair[0].len() * pair[1].len()) {
                 return Err(too_many_transitions(span));
             }
@@ -210,9 +224,9 @@ impl<'a> Parser<'a> {
         Ok(node)
     }
 
-    /// Reads any lists of attributes, and returns the last `label` in them.
-    fn label_attribute(&mut self) -> Parsed<Option<Id<'a>>> {
-        let mut label = None;
+    /// Reads any lists of them.
+    fn attributes(&mut self) -> Parsed<Attributes<'a>> {
+        let mut all = Attributes::default();
         while self.eat(b'[') {
             while !self.eat(b']') {
                 if !self.next.is_id() {
@@ -223,13 +237,16 @@ impl<'a> Parser<'a> {
                     return self.expected("`=`");
                 }
                 let value = self.id()?;
-                if key.text == "label" {
-                    label = Some(value);
+                match &*key.text {
+                    "label" => all.label = Some(value),
+                    "dir" => all.is_reversed = value.text == "back",
+                    "style" => all.is_invisible = value.text.contains("invis"),
+                    _ => {}
                 }
                 let _separator = self.eat(b',') || self.eat(b';');
             }
         }
-        Ok(label)
+        Ok(all)
     }
 
     fn id(&mut self) -> Parsed<Id<'a>> {
