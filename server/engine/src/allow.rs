@@ -44,8 +44,10 @@ pub(crate) fn allowances(db: &dyn Db, file: File) -> Allowances {
             let line = index.line_of(at);
             let (before, rest) = index.line_text(line).split_at(at - index.line_span(line).start());
             // In the middle of a sentence, or in quotes, it is only spoken of.
-            let is_prose =
-                before.trim_end().ends_with(|it: char| it.is_alphanumeric() || "`\"".contains(it));
+            let after = rest.split_once(')').map_or("", |(_, after)| after.trim_start());
+            let is_prose = before.ends_with(['`', '"'])
+                || before.trim_end().ends_with(char::is_alphanumeric)
+                    && after.starts_with(char::is_alphanumeric);
             if is_prose || comment_start(before, markers).is_none() {
                 continue;
             }

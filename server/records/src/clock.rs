@@ -141,10 +141,9 @@ impl Clock {
     #[cold]
     fn any(&mut self, text: &str) -> Result<i64, TimeError> {
         if let Ok((number, own_unit)) = Decimal::with_unit(text, self.mark) {
-            if text
-                .split_once("E+")
-                .is_some_and(|(digits, power)| digits.len() <= "1.23456".len() && power >= "09")
-            {
+            if text.split_once("E+").is_some_and(|(digits, power)| {
+                digits.len() <= "1.23456".len() && power.parse::<u8>().is_ok_and(|it| it >= 9)
+            }) {
                 return Err(TimeError::Invalid(
                     "has lost its last digits in a spreadsheet; format the column as a number and save it again",
                 ));
@@ -276,7 +275,7 @@ fn time_of_day(text: &str) -> Result<(i64, i64, &str), TimeError> {
         rest = &digits[digits.len() - after.len()..];
     }
     let (mut offset, mut year) = (None, "");
-    // A zone's name in brackets follows its offset, and adds nothing.
+    // After an offset, a zone in brackets adds nothing.
     let (rest, bracketed) = rest.split_once(['[', '(']).unwrap_or((rest, ""));
     for word in rest.split_whitespace() {
         match word.trim_end_matches(']').trim_start_matches("utc").trim_start_matches("gmt") {
@@ -301,8 +300,9 @@ fn time_of_day(text: &str) -> Result<(i64, i64, &str), TimeError> {
         }
     }
     let bracketed = bracketed.trim_end_matches([']', ')']);
-    if offset.is_none() && !["", "utc", "gmt", "z", "etc/utc"].contains(&bracketed) {
-        return Err(NAMED_ZONE);
+    if offset.is_none() && !bracketed.is_empty() {
+        let zone = bracketed.trim_start_matches("etc/").replace(['[', '('], " ");
+        offset = Some(-time_of_day(&format!("0:00 {zone}"))?.0);
     }
     let seconds = seconds_of(hour, part(1), part(2)).filter(|_| parts.len() <= 3).ok_or(NO_TIME)?;
     Ok((seconds - offset.unwrap_or(0), nanoseconds, year))

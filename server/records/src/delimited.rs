@@ -58,10 +58,14 @@ impl Header {
                 };
                 let is_value = hits == 1 || rows.iter().any(recurs);
                 let hits = if is_value && rows[..index].iter().any(is_rival) { 0 } else { hits };
-                // Some writers end only the header, or only the rows, with a delimiter.
+                // Some writers end only the header, or only the rows, with a delimiter. A title
+                // can look the same, but has no row of values straight below it.
+                let has_values_below =
+                    below.get(1).is_some_and(|next| next.has_values(&below[2..]));
                 let is_alike = |it: &&Self| {
                     it.names.len() == row.names.len()
-                        || it.width() == row.width()
+                        || has_values_below
+                            && it.width() == row.width()
                             && it.names.len().abs_diff(row.names.len()) == 1
                 };
                 let alike = below.iter().filter(is_alike).count();
@@ -75,6 +79,15 @@ impl Header {
 
     fn filled(&self) -> usize {
         self.names.iter().filter(|name| !name.is_empty()).count()
+    }
+
+    /// Whether a cell is a number, or comes again in its column.
+    fn has_values(&self, below: &[Self]) -> bool {
+        let mut cells = self.names.iter().enumerate().filter(|(_, cell)| !cell.is_empty());
+        cells.any(|(at, cell)| {
+            cell.starts_with(|it: char| it.is_ascii_digit())
+                || below.iter().any(|it| it.names.get(at) == Some(cell))
+        })
     }
 
     /// Without the empty names at its end.

@@ -63,6 +63,7 @@ fn a_time_that_could_be_misread_is_refused() {
     }
     let zoned = "input,output,time\nlogin,ok,2024-10-27T01:20Z[Europe/London]\npay,receipt,2024-10-27 02:10:00 +02:00 (CEST)\n";
     assert_says(&monitored("", zoned), 1, "unpaid");
+    assert_says(&monitored("", &zoned.replace("+02:00 (CEST)", "(UTC+2)")), 1, "unpaid");
 }
 
 #[test]
@@ -97,6 +98,7 @@ fn the_names_and_the_values_of_columns_tell_times_from_durations() {
     let both =
         "timestamp,input,time\n2024-01-15T10:00:00Z,pay,420\n2024-01-15T10:01:00Z,login,35\n";
     assert_says(&monitored("", both), 2, "`time` may hold durations");
+    assert_says(&monitored("", &both.replace("420", "1.5E+1")), 0, "2 steps");
 }
 
 #[test]

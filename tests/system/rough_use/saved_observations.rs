@@ -57,7 +57,11 @@ fn a_header_is_found_and_a_footnote_pointed_out() {
         project.write("a.csv", table);
         run(&project, "rules mine a.csv --method classic --itemsets --support 0.5")
     };
-    for table in ["home,pet\nflat,cat,\nflat,dog,\n", "home,pet,\nflat,cat\nflat,dog\n"] {
+    for table in [
+        "home,pet\nflat,cat,\nflat,dog,\n",
+        "home,pet,\nflat,cat\nflat,dog\n",
+        "Pets,May\nhome,pet,\nflat,cat,\nflat,dog,\n",
+    ] {
         assert_says(&count(table.as_bytes()), 0, "{home=flat} 2");
     }
     assert_says(
@@ -65,6 +69,7 @@ fn a_header_is_found_and_a_footnote_pointed_out() {
         0,
         "a.csv:3: this row looks like a title or a footnote",
     );
+    assert_says(&count(b"a,off\nx,10%\nx,$10\n"), 0, "{off=10%} 1");
     assert_says(&count(b"a,caf\xe9\nx,y\n"), 2, "is not UTF-8");
 }
 

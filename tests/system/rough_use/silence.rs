@@ -6,9 +6,12 @@ use crate::support::Project;
 
 #[test]
 fn a_comment_that_only_speaks_of_allowing_silences_nothing() {
-    for (comment, code) in [("Never add tacit:", 1), ("Not `tacit:", 1), ("Known; tacit:", 0)] {
+    for (comment, code) in
+        [("Never add tacit:", 1), ("Not `tacit:", 1), ("TODO tacit:", 0), ("Known; tacit:", 0)]
+    {
+        let after = if code == 1 { "here" } else { "" };
         let spec = format!(
-            "# {comment} allow-file(invariant-violated)\n{LAMP}invariant i: press -> {{light}}"
+            "# {comment} allow-file(invariant-violated) {after}\n{LAMP}invariant i: press -> {{light}}"
         );
         assert_says(&run(&Project::new(&[("a.tfsm", &spec)]), "check"), code, "Checked 1 file");
     }

@@ -43,11 +43,15 @@ pub(super) fn in_markdown(text: &str) -> Vec<Passage> {
     let mut lines =
         raw_lines(text, Span::new(0, if may_hold_chart(text) { text.len() } else { 0 }));
     // An arrow in a diagram is not taken for the end of a comment, as its author did not mean that.
-    let mut is_in_comment = false;
+    let mut before_comment = None;
     while let Some(line) = lines.next() {
-        is_in_comment = (is_in_comment || line.text.trim_start().starts_with("<!--"))
-            && !line.text.contains("-->");
-        passages.extend(fenced(text, line.text, &mut lines).filter(|_| !is_in_comment));
+        if line.text.find("<!--").is_some_and(|at| at < 4 && line.text[..at].trim().is_empty()) {
+            before_comment = Some(passages.len());
+        }
+        if let Some(count) = before_comment.take_if(|_| line.text.contains("-->")) {
+            passages.truncate(count);
+        }
+        passages.extend(fenced(text, line.text, &mut lines));
     }
     passages
 }

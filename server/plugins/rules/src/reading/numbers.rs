@@ -1,6 +1,7 @@
 //! Columns of numbers.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 
 use tacit_records::{Decimal, DecimalMark};
 
@@ -83,12 +84,18 @@ pub struct Numbers<'a> {
     mark: Option<DecimalMark>,
     /// Not a number where it is none.
     by_value: Vec<f64>,
+    has_one_unit: OnceCell<bool>,
 }
 
 impl<'a> Numbers<'a> {
     pub fn new(cells: &'a Cells, mark: Option<DecimalMark>) -> Self {
         let read = |text| number(text, mark.or(Some(DecimalMark::Point))).unwrap_or(f64::NAN);
-        Self { cells, mark, by_value: cells.values.iter().map(read).collect() }
+        Self {
+            cells,
+            mark,
+            by_value: cells.values.iter().map(read).collect(),
+            has_one_unit: OnceCell::new(),
+        }
     }
 
     pub fn of(&self, value: u32) -> Option<f64> {
@@ -137,6 +144,19 @@ impl<'a> Numbers<'a> {
         }
     }
 
+    /// If not, its signs tell values apart, as in `10%` and `$10`.
+    fn has_one_unit(&self) -> bool {
+        *self.has_one_unit.get_or_init(|| {
+            let mut signs = self
+                .cells
+                .values
+                .iter()
+                .flat_map(str::chars)
+                .filter(|&it| is_sign(it) && !it.is_whitespace());
+            signs.next().is_none_or(|first| signs.all(|sign| sign == first))
+        })
+    }
+
     /// With a decimal point, no sign of its unit and nothing between thousands. Codes such as `007` stay as they are.
     pub fn spelling(&self, value: u32) -> Cow<'a, str> {
         let text = self.cells.values.get(value);
@@ -147,7 +167,7 @@ impl<'a> Numbers<'a> {
             None => false,
         };
         self.of(value)
-            .filter(|_| is_plain && is_foreign || bare(text) != text)
+            .filter(|_| is_plain && is_foreign || bare(text) != text && self.has_one_unit())
             .map_or(text.into(), |number| number.to_string().into())
     }
 }

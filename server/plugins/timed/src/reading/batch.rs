@@ -110,6 +110,10 @@ impl Outlet {
         sent.map_err(|_| Halt::Fault(None, "nobody wants the rest".to_owned()))
     }
 
+    pub(super) fn is_sorting(&self) -> bool {
+        self.sorter.is_some()
+    }
+
     pub(super) fn finish(mut self) -> Result<(), Halt> {
         if let Some(sorter) = self.sorter.take() {
             sorter.drain(|_, record| {

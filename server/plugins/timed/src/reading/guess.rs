@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use tacit_records::{
     Clock, Error, Format, Halt, Source, Table, TimeError, nanoseconds_in, parse_duration,
+    plain_number,
 };
 
 use super::columns::{expected, letters, usual_column};
@@ -12,6 +13,8 @@ use super::lifecycle::Phase;
 use crate::model::{Field, LogFormat, Mapping};
 
 const SAMPLE_ROWS: usize = 20_000;
+/// Of a count of seconds since 1970.
+const EPOCH_DIGITS: usize = 10;
 const MAX_COLUMNS: usize = 256;
 /// With more values than this, a column is not taken for the input without a telling name.
 const MAX_INPUTS: usize = 200;
@@ -90,6 +93,9 @@ struct Column {
     /// With how many cells have each.
     values: FxHashMap<Vec<u8>, usize>,
     empty_cells: usize,
+    /// How many of its numbers are below the one before, and the last.
+    falls: usize,
+    last: i64,
     is_taken: bool,
 }
 
@@ -131,11 +137,12 @@ impl Column {
         self.stem_and_unit().1.filter(|_| self.is_numeric()).map(Box::from)
     }
 
-    /// Whether it is called `time` or `time_ms`, with numbers too small to count from 1970.
+    /// Whether it is called `time` or `time_ms`, with small numbers that often go down.
     fn has_short_times(&self) -> bool {
         self.is_called(Field::Time, "time")
+            && 4 * self.falls > self.values.values().sum()
             && self.is_mostly(|value| {
-                value.len() < "1700000000".len() && parse_duration(value, 1, None).is_ok()
+                value.len() < EPOCH_DIGITS && parse_duration(value, 1, None).is_ok()
             })
             && !self.is_mostly(is_time_of_day)
     }
@@ -288,10 +295,13 @@ pub fn guess_format(
             }
         }
     }
-    // A time of day tells more than a day, whatever their names.
-    take(Field::Time, 1.0, &Column::has_clock_times);
+    // Times that differ from step to step tell more than days, whatever their names.
+    take(Field::Time, 1.0, &|it| it.has_clock_times() && 2 * it.values.len() > rows);
     for name in ["epoch", "startedat", "createdat", "date", "startdate"] {
-        take(Field::Time, TOLERANCES[0], &|column| column.is_called(Field::Time, name));
+        take(Field::Time, TOLERANCES[0], &|it| {
+            it.is_called(Field::Time, name)
+                && (!it.is_numeric() || it.is_mostly(|value| value.len() >= EPOCH_DIGITS))
+        });
     }
     for least in [1.0, TOLERANCES[0]] {
         take(Field::Time, least, &|column| !column.is_numeric() || column.is_mostly(is_day));
@@ -325,7 +335,14 @@ fn sample(table: &mut Table) -> Result<(Vec<Column>, usize), Error> {
         let Ok(Some(place)) = table.select(&name) else { continue };
         columns.push((
             place,
-            Column { name, values: FxHashMap::default(), empty_cells: 0, is_taken: false },
+            Column {
+                name,
+                values: FxHashMap::default(),
+                empty_cells: 0,
+                falls: 0,
+                last: 0,
+                is_taken: false,
+            },
         ));
     }
     let mut rows = 0;
@@ -334,7 +351,10 @@ fn sample(table: &mut Table) -> Result<(Vec<Column>, usize), Error> {
             match row.cell(*place) {
                 [] => column.empty_cells += 1,
                 value => {
-                    *column.values.entry(value[..value.len().min(64)].to_vec()).or_default() += 1
+                    *column.values.entry(value[..value.len().min(64)].to_vec()).or_default() += 1;
+                    let number = plain_number(value, 1000, None).unwrap_or(0);
+                    column.falls +=
+                        usize::from(number < std::mem::replace(&mut column.last, number));
                 }
             }
         }

@@ -124,8 +124,9 @@ impl<'a> Reader<'a> {
         };
         missing.map_or(ending, Err)?;
         let FileReader { clock, columns, left_out, .. } = reader;
-        let is_unnamed = format.mapping(Field::Time).columns.is_empty();
-        if is_unnamed && clock.has_small_counts() && table.has_column("timestamp") {
+        let would_reorder =
+            self.outlet.is_sorting() && format.mapping(Field::Time).columns.is_empty();
+        if would_reorder && clock.has_small_counts() && table.has_column("timestamp") {
             let cause = "`time` may hold durations here, beside `timestamp`\nSay which is which in a `log` block, as in `time timestamp  duration time`.";
             return Err(Error { cause: cause.to_owned(), ..table.missing_column("") });
         }

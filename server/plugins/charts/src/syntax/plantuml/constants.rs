@@ -19,6 +19,7 @@ pub(super) struct Constants {
 impl Constants {
     /// Takes what follows a line's `!`. A name whose value is in doubt is forgotten.
     pub(super) fn note(&mut self, directive: &str, is_conditional: bool) {
+        let directive = directive.trim_start_matches("global ").trim_start_matches("local ");
         let (name, value) = match first_word(directive) {
             (word @ ("define" | "undef"), rest) => {
                 let (name, value) = first_word(rest.trim_start());
@@ -26,7 +27,11 @@ impl Constants {
             }
             ("", rest) if let Some((name, value)) = rest.split_once('=') => {
                 let quoted = value.trim().strip_prefix('"').and_then(|it| it.strip_suffix('"'));
-                (name.trim(), quoted.filter(|it| !it.contains('"')))
+                // `?=` gives a value only where there is none.
+                (
+                    name.trim_end_matches(['?', ' ']),
+                    quoted.filter(|it| !it.contains('"') && !name.ends_with('?')),
+                )
             }
             _ => return,
         };

@@ -204,6 +204,12 @@ fn is_foreign(line: &str) -> bool {
                 || head.split(['-', '>']).skip(1).any(is_direction))
 }
 
+fn has_members(line: &str) -> bool {
+    let kinds =
+        "abstract annotation class entity enum exception interface json map object protocol struct";
+    kinds.split(' ').any(|kind| kind.eq_ignore_ascii_case(first_word(line).0))
+}
+
 /// PlantUML takes a text for a sequence diagram if it can read every line so. One that is only
 /// half typed must be told by what else it holds.
 pub(super) fn is_sequence_diagram(statements: &[(&Line<'_>, Statement<'_>)]) -> bool {
@@ -217,12 +223,12 @@ pub(super) fn is_sequence_diagram(statements: &[(&Line<'_>, Statement<'_>)]) -> 
         }
         // A state or a class may be called by a keyword.
         let rest = first_word(&line.text).1.trim_start();
-        let is_name = rest.starts_with([':', '('])
+        let is_name = rest.starts_with(':')
             || comment_start(rest, &["--", ".."]).is_some()
                 && line.text.to_lowercase().starts_with("participant");
         match statement {
             Statement::Message(_) => has_message = true,
-            Statement::Unreadable if line.text.ends_with('{') => {
+            Statement::Unreadable if line.text.ends_with('{') && has_members(&line.text) => {
                 (closer, has_foreign_line) = (Some('}'), true)
             }
             Statement::Unreadable

@@ -43,5 +43,6 @@ fn options_quotes_and_comments_around_a_block_are_no_part_of_it() {
         lowered(&format!("d.md\n<!--\n```mermaid\n{chart}-->\n```mermaid\n{chart}")),
         "A>B:x"
     );
+    assert_eq!(lowered(&format!("d.md\n    <!--\n\n<!--\n```mermaid\n{chart}")), "A>B:x");
     assert_eq!(lowered("d.adoc\n[\"plantuml\", \"login\"]\n----\nA -> B: x\n----\n"), "A>B:x");
 }

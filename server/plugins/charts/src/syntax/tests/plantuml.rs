@@ -153,6 +153,7 @@ fn constants_are_filled_in_and_other_text_is_not_misread() {
                 "!define SRV Server\n!$ok = \"done\"\nSRV -> SRV2: $ok, $okay",
                 "Server>SRV2:done, $okay",
             ),
+            ("!$m = \"hi\"\nA -> B: $m\n!global $m = \"bye\"\nA -> B: $m", "A>B:hi A>B:bye"),
             ("!define X A\n!undef X\n!define F(x) y\nX -> F", "X>F:"),
             ("A -> B\nnote right of A [[https://a.example]]\nx\nend note", "A>B:"),
             (
@@ -166,4 +167,11 @@ fn constants_are_filled_in_and_other_text_is_not_misread() {
             ),
         ],
     );
+}
+
+#[test]
+fn a_sequence_diagram_with_a_foreign_line_is_not_passed_over() {
+    for text in ["A -> B\nif (ok) {\nactivate B\n}", "start\nloop (3 times)\nA -> B\nend"] {
+        assert!(lowered(&diagram(text)).contains("[syntax"), "{text}");
+    }
 }
