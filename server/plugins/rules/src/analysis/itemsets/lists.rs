@@ -9,6 +9,8 @@ use crate::model::Rows;
 const END: u32 = 0;
 /// How many cells are copied at once, whether or not the row has so many.
 const BLOCK: usize = 16;
+/// So many rows stay near the processor while they are worked on.
+const ROWS_AT_ONCE: usize = if cfg!(test) { 8 } else { 2048 };
 
 #[derive(Default)]
 pub struct Lists {
@@ -35,33 +37,44 @@ impl Lists {
         let total = self.starts[members + 1] as usize;
         self.occurrences.resize(total, 0);
         self.lengths.resize(total, 0);
-
-        let (mut next, mut spans, mut length) =
-            (self.starts.clone(), Vec::with_capacity(rows.len()), 0);
-        for (index, row) in (0..).zip(rows.iter()) {
-            let start = length;
-            for &cell in row {
-                let slot = slots[cell as usize] as usize;
-                self.occurrences[next[slot] as usize] = index;
-                next[slot] += u32::from(slot != 0);
-                length += u32::from(slot != 0);
-            }
-            length += 1;
-            spans.push((start, length));
-        }
         self.cells.clear();
-        self.cells.resize(length as usize + BLOCK, END);
-        for slot in 1..=members {
-            let own = self.starts[slot] as usize..self.starts[slot + 1] as usize;
-            for (occurrence, length) in
-                self.occurrences[own.clone()].iter_mut().zip(&mut self.lengths[own])
-            {
-                let (next, end) = &mut spans[*occurrence as usize];
-                self.cells[*next as usize] = slot as u32;
-                *next += 1;
-                (*occurrence, *length) = (*next, (*end - *next).min(u8::MAX.into()) as u8);
+        self.cells.resize(total + rows.len() + BLOCK, END);
+
+        let (mut next, mut done) = (self.starts.clone(), self.starts.clone());
+        let (mut rows, mut spans, mut length) = (rows.iter(), Vec::new(), 0);
+        while rows.len() > 0 {
+            spans.clear();
+            for (index, row) in (0..).zip(rows.by_ref().take(ROWS_AT_ONCE.max(4 * members))) {
+                let start = length;
+                for &cell in row {
+                    let slot = slots[cell as usize] as usize;
+                    self.occurrences[next[slot] as usize] = index;
+                    next[slot] += u32::from(slot != 0);
+                    length += u32::from(slot != 0);
+                }
+                length += 1;
+                spans.push((start, length));
+            }
+            for slot in 1..=members {
+                let own =
+                    std::mem::replace(&mut done[slot], next[slot]) as usize..next[slot] as usize;
+                for (occurrence, length) in
+                    self.occurrences[own.clone()].iter_mut().zip(&mut self.lengths[own])
+                {
+                    let (next, end) = &mut spans[*occurrence as usize];
+                    self.cells[*next as usize] = slot as u32;
+                    *next += 1;
+                    (*occurrence, *length) = (*next, (*end - *next).min(u8::MAX.into()) as u8);
+                }
             }
         }
+    }
+
+    /// Has the processor fetch some rows side by side. A loop with more in it waits for each in turn.
+    fn touch(&self, occurrences: &[u32]) {
+        let ends =
+            |&start: &u32| self.cells[start as usize] ^ self.cells[start as usize + BLOCK - 1];
+        std::hint::black_box(occurrences.iter().map(ends).fold(0, |all, it| all ^ it));
     }
 }
 
@@ -100,7 +113,10 @@ impl Scratch {
             lists.starts[member as usize] as usize..lists.starts[member as usize + 1] as usize;
         let (gathered, mut filled) = (&mut self.gathered, 0);
         self.count = own.len();
-        for (&start, &length) in lists.occurrences[own.clone()].iter().zip(&lists.lengths[own]) {
+        let starts = lists.occurrences[own.clone()]
+            .chunks(ROWS_AT_ONCE / 8)
+            .inspect(|some| lists.touch(some));
+        for (&start, &length) in starts.flatten().zip(&lists.lengths[own]) {
             let rest = &lists.cells[start as usize..];
             let length = match length {
                 u8::MAX => 1 + rest.iter().take_while(|&&cell| cell != END).count(),
