@@ -14,13 +14,18 @@ async function coverage(page, other) {
 }
 
 /** Waits for the one squiggle of a severity, checks its line, and returns its middle. */
-async function squiggleOn(page, severity, text) {
+async function squiggleOn(page, severity, text, tries = 20) {
   const squiggle = page.locator(`.squiggly-${severity}`);
   await squiggle.waitFor();
   const [mark, row] = [await squiggle.boundingBox(), await line(page, text).boundingBox()];
   // Either may have just been drawn anew.
-  if (!mark || !row) return squiggleOn(page, severity, text);
-  assert.ok(Math.abs(mark.y - row.y) < row.height / 2, `the squiggle is not on the line with ${text}`);
+  if (!mark || !row) return squiggleOn(page, severity, text, tries);
+  if (Math.abs(mark.y - row.y) >= row.height / 2) {
+    // A lens may have moved the lines between the two looks.
+    assert.ok(tries > 0, `the squiggle is not on the line with ${text}`);
+    await page.waitForTimeout(250);
+    return squiggleOn(page, severity, text, tries - 1);
+  }
   return [mark.x + mark.width / 2, mark.y + mark.height / 2];
 }
 
@@ -223,8 +228,10 @@ describe("a trusted folder", () => {
       await page.keyboard.insertText("\ninvariant wrong: OPEN -> {}");
       await squiggleOn(page, "error", "wrong");
       await runCommand(page, "Tacit: Restart Server");
-      await runCommand(page, "Tacit: Show Log");
-      await page.locator(".output-view").waitFor();
+      await repeatedly(async () => {
+        await runCommand(page, "Tacit: Show Log");
+        await page.locator(".output-view").waitFor({ timeout: 5000 });
+      });
       await squiggleOn(page, "error", "wrong");
     }));
 
