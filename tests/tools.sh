@@ -2,18 +2,20 @@
 # shellcheck shell=bash
 
 tools=$PWD/.tools
-export PATH="$tools/bin:$PATH"
+# code-server needs an older Node than Tacit does, so it has a prefix of its own, which comes last.
+export PATH="$tools/shared/bin:$PATH:$tools/code-server/bin"
 skipped=()
 
 has() { command -v "$1" >/dev/null; }
 
 # from_conda PACKAGE: installs into .tools, with whichever conda client there is.
 from_conda() {
-  local client verb=create
+  local client verb=create prefix=$tools/shared
+  [ "$1" != code-server ] || prefix=$tools/code-server
   client=$(command -v micromamba || command -v mamba || command -v conda) || return 1
-  [ -d "$tools/conda-meta" ] && verb=install
+  [ -d "$prefix/conda-meta" ] && verb=install
   echo "Installing $1 from conda-forge"
-  "$client" "$verb" --yes --quiet --prefix "$tools" --override-channels --channel conda-forge "$1" && hash -r
+  "$client" "$verb" --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$1" && hash -r
 }
 
 # from_debian PACKAGE: needs root, or sudo without a password.
@@ -34,4 +36,4 @@ need() {
 }
 
 has_neovim() { has nvim && nvim --clean --headless -c 'execute has("nvim-0.11") ? "quit" : "cquit"'; }
-has_node() { has npm && node -e 'process.exit(parseInt(process.versions.node) >= 22 ? 0 : 1)'; }
+has_node() { has npm && node -e 'process.exit(parseInt(process.versions.node) >= 26 ? 0 : 1)'; }

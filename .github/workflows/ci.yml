@@ -13,7 +13,7 @@ jobs:
     runs-on: ubuntu-24.04
     container:
       # tests/run installs Debian's packages. The tests kill servers, and `--init` reaps them.
-      image: rust:1.95-bookworm
+      image: rust:1.100-bookworm
       options: --init
     timeout-minutes: 45
     steps:

@@ -18,8 +18,8 @@ jobs:
       matrix:
         # Targets are spelt as vsce spells them. Linux builds in Debian 12, whose glibc is older than the runners'.
         include:
-          - { target: linux-x64, runner: ubuntu-24.04, container: "rust:1.95-bookworm", binary: tacit }
-          - { target: linux-arm64, runner: ubuntu-24.04-arm, container: "rust:1.95-bookworm", binary: tacit }
+          - { target: linux-x64, runner: ubuntu-24.04, container: "rust:1.100-bookworm", binary: tacit }
+          - { target: linux-arm64, runner: ubuntu-24.04-arm, container: "rust:1.100-bookworm", binary: tacit }
           - { target: darwin-x64, runner: macos-15-intel, binary: tacit }
           - { target: darwin-arm64, runner: macos-15, binary: tacit }
           - { target: win32-x64, runner: windows-2025, binary: tacit.exe }
@@ -32,7 +32,7 @@ jobs:
     env:
       TARGET: ${{ matrix.target }}
       BINARY: ${{ matrix.binary }}
-      RUSTUP_TOOLCHAIN: "1.95"
+      RUSTUP_TOOLCHAIN: "1.100"
       # So that Windows users need no Visual C++ runtime.
       CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
     steps:
@@ -43,7 +43,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-node@v6
         with:
-          node-version: 22
+          node-version: 26
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --no-self-update
       - run: cargo build --locked --release --package tacit
       - name: Compare the versions with the tag

@@ -4,7 +4,7 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, mkdirSync, mkdtempSync, readFileSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 
 import { chromium } from "playwright-core";
@@ -21,8 +21,8 @@ const SETTINGS = {
   "files.autoSave": "off",
   "security.workspace.trust.startupPrompt": "never",
 };
-/** All that code-server and its launcher need on PATH. */
-const PROGRAMS = ["node", "dirname", "readlink", "uname"];
+/** All that code-server's launcher needs on PATH, besides Node. */
+const PROGRAMS = ["dirname", "readlink", "uname"];
 
 const locate = (program) => execFileSync("sh", ["-c", `command -v ${program}`], { encoding: "utf8" }).trim();
 
@@ -37,6 +37,8 @@ export class Workbench {
 
     mkdirSync(join(home, "bin"));
     for (const program of PROGRAMS) symlinkSync(locate(program), join(home, "bin", program));
+    // code-server runs on the Node that it came with.
+    symlinkSync(join(dirname(locate("code-server")), "node"), join(home, "bin/node"));
     // With `VSCODE_CLI`, extensions get this PATH and not that of a login shell.
     const env = { HOME: home, PATH: join(home, "bin"), VSCODE_CLI: "1", EXTENSIONS_GALLERY: "{}" };
     const profile = ["--user-data-dir", join(home, "user"), "--extensions-dir", join(home, "extensions")];

@@ -17,7 +17,7 @@ pub fn quote(text: &str) -> String {
 
 /// The name that a word or a quoted text stands for. Only `\"` and `\\` are escapes.
 pub fn unquote(written: &str) -> Cow<'_, str> {
-    let Some(inner) = written.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else {
+    let Some(inner) = written.strip_circumfix('"', '"') else {
         return written.into();
     };
     if !inner.contains('\\') {

@@ -178,7 +178,7 @@ pub fn caption(line: &str) -> String {
     let is_balanced = line.matches('`').count().is_multiple_of(2);
     // A name that needs quotation marks in a spec needs no second pair here.
     let parts = line.split('`').enumerate().map(|(index, part)| {
-        let bare = part.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        let bare = part.strip_circumfix('"', '"');
         bare.filter(|it| index % 2 == 1 && !it.contains('"')).unwrap_or(part)
     });
     let line = parts.collect::<Vec<_>>().join("`");

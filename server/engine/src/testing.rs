@@ -119,7 +119,7 @@ impl Fixture {
     pub fn hover(&mut self, marker: &str) -> String {
         let (file, offset) = self.place(marker);
         let hover = self.host.settle(|db, jobs| ide::hover(db, file, offset, jobs));
-        hover.expect("no job fails").map(|hover| hover.text).unwrap_or_default()
+        hover.expect("no job fails").map_or_default(|hover| hover.text)
     }
 
     /// Each as its file's name and its line, from 1.

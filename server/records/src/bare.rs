@@ -137,7 +137,7 @@ pub(crate) fn with_marks(text: &str) -> Option<String> {
         return None;
     }
     let (date, time) = text.split_at(8);
-    let time = time.strip_prefix(['T', 't', ' ', '-', '_']).unwrap_or(time);
+    let time = time.trim_prefix(['T', 't', ' ', '-', '_']);
     let time = match leading_digits(time) {
         4 => format!("{}:{}", &time[..2], &time[2..]),
         6 => format!("{}:{}:{}", &time[..2], &time[2..4], &time[4..]),

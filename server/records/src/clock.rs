@@ -39,7 +39,7 @@ pub(crate) const OUT_OF_RANGE: TimeError =
 
 /// In ISO 8601 and UTC.
 pub fn moment_text(moment: i64) -> String {
-    jiff::Timestamp::from_nanosecond(moment.into()).map(|it| it.to_string()).unwrap_or_default()
+    jiff::Timestamp::from_nanosecond(moment.into()).map_or_default(|it| it.to_string())
 }
 
 /// Reads the moments of one column.

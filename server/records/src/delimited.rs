@@ -125,9 +125,7 @@ impl Header {
     #[inline(never)]
     fn is_repeated_by(&self, row: Row<'_>) -> Result<bool, Halt> {
         let cells = || {
-            row.cells()
-                .map(|cell| cell.strip_prefix(BYTE_ORDER_MARK).unwrap_or(cell))
-                .filter(|it| !it.is_empty())
+            row.cells().map(|cell| cell.trim_prefix(BYTE_ORDER_MARK)).filter(|it| !it.is_empty())
         };
         let names = || self.names.iter().map(String::as_bytes).filter(|it| !it.is_empty());
         // One name alone in another case is as likely a value.

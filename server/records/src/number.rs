@@ -75,7 +75,7 @@ impl Decimal {
         let (number, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
         let (sign, number) = match number.strip_prefix(['-', '−']) {
             Some(rest) => (-1, rest),
-            None => (1, number.strip_prefix('+').unwrap_or(number)),
+            None => (1, number.trim_prefix('+')),
         };
         let (whole, fraction) = number.split_once(mark.character()).unwrap_or((number, ""));
         let mut groups = whole.split(|it| SPACERS.contains(&it) || it == '.' || it == ',');

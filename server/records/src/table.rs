@@ -60,7 +60,7 @@ impl Table {
             let cause = "this is not text; save it as CSV or JSON Lines in UTF-8, gzipped or not";
             return Err(Halt::Fault(None, cause.to_owned()));
         }
-        let inside = opening.strip_prefix('[').unwrap_or(&opening).trim_start();
+        let inside = opening.trim_prefix('[').trim_start();
         let is_export = |key| otlp::TOP_KEYS.contains(&key) || otlp::OTHER_TOP_KEYS.contains(&key);
         let is_tag_start = |it: char| it.is_alphabetic() || "?!".contains(it);
         self.format = match inside.strip_prefix('{') {

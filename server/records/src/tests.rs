@@ -194,7 +194,7 @@ fn a_moment_has_many_spellings() {
         "0001-01-01",
         "2014-10-22 14:15 CEST",
     ] {
-        assert!(matches!(read(text), Err(TimeError::Invalid(_))), "{text}");
+        std::assert_matches!(read(text), Err(TimeError::Invalid(_)), "{text}");
     }
 }
 

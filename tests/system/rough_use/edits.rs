@@ -40,11 +40,7 @@ impl Editor {
 
     fn open(&mut self, name: &str) {
         let text = std::fs::read_to_string(self.project.path(name)).unwrap_or_default();
-        self.client.open(
-            &self.project.uri(name),
-            "",
-            text.strip_prefix('\u{feff}').unwrap_or(&text),
-        );
+        self.client.open(&self.project.uri(name), "", text.trim_prefix('\u{feff}'));
         self.open.push(name.to_owned());
     }
 

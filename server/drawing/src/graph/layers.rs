@@ -29,9 +29,9 @@ pub(super) fn layers(count: usize, arrows: &[[usize; 2]]) -> Layers {
     };
     let chains: Vec<Vec<_>> = downward.iter().map(chain).collect();
     let mut neighbours = vec![[Vec::new(), Vec::new()]; layer_of.len()];
-    for pair in chains.iter().flat_map(|chain| chain.windows(2)) {
-        neighbours[pair[1]][0].push(pair[0]);
-        neighbours[pair[0]][1].push(pair[1]);
+    for &[above, below] in chains.iter().flat_map(|chain| chain.array_windows()) {
+        neighbours[below][0].push(above);
+        neighbours[above][1].push(below);
     }
     let mut rows = vec![Vec::new(); layer_of.iter().max().map_or(0, |last| last + 1)];
     // Depth first, which draws a tree with no crossing.

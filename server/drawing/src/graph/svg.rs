@@ -247,13 +247,14 @@ impl<'a> Layout<'a> {
         if (points[last][1] - points[last - 1][1]) * down < 0.0 {
             points[last - 1] = points[last];
         }
-        let stretches = points.windows(2).filter(|it| it[0] != it[1]).map(|it| {
-            let ([from, to], middle) = ([it[0], it[1]], (it[0][1] + it[1][1]) / 2.0);
-            match from[0] == to[0] {
-                true => Stretch::Line(to),
-                false => Stretch::Curve([[from[0], middle], [to[0], middle], to]),
-            }
-        });
+        let stretches =
+            points.array_windows().filter(|[from, to]| from != to).map(|&[from, to]| {
+                let middle = (from[1] + to[1]) / 2.0;
+                match from[0] == to[0] {
+                    true => Stretch::Line(to),
+                    false => Stretch::Curve([[from[0], middle], [to[0], middle], to]),
+                }
+            });
         canvas.group(arrow.mark(), arrow.edges[0].label.target, |canvas| {
             canvas.path("line", points[0], &stretches.collect::<Vec<_>>(), pen);
             canvas.head(points[last], tip, pen);

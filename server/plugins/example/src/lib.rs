@@ -37,10 +37,8 @@ struct Task {
 #[salsa::tracked]
 fn tasks(db: &dyn Db, file: File) -> Vec<Task> {
     let text = file.text(db);
-    let span_of = |word: &str| {
-        let start = word.as_ptr().addr() - text.as_ptr().addr();
-        Span::new(start, start + word.len())
-    };
+    let span_of =
+        |word: &str| text.substr_range(word).map_or_default(|it| Span::new(it.start, it.end));
     let task = |line: &str| {
         let mut words = line.split('#').next()?.split_whitespace().map(span_of);
         Some(Task { name: words.next()?, needs: words.collect() })

@@ -94,8 +94,9 @@ impl Cursor<'_> {
     fn labels(&self, ends: &[Token<'_>]) -> Vec<Completion> {
         let ends: Vec<_> =
             ends.iter().filter(|it| it.is_name()).map(|it| names::unquote(it.text)).collect();
-        let is_between =
-            |it: &&Message| ends.windows(2).any(|pair| *pair[0] == *it.from && *pair[1] == *it.to);
+        let is_between = |it: &&Message| {
+            ends.array_windows().any(|[from, to]| **from == *it.from && **to == *it.to)
+        };
         let scope = Scope { file: self.file, number: 0 };
         let known = ide::names_in(self.db, &Charts, scope, &MESSAGE, self.typed);
         let near: IndexSet<_> = messages_around(self.db, scope)

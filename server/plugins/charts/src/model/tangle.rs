@@ -26,7 +26,7 @@ pub struct Event {
     pub is_in_coregion: bool,
 }
 
-pub type Predecessors = Vec<SmallVec<[usize; 1]>>;
+pub type Predecessors = Vec<SmallVec<usize, 1>>;
 
 impl Tangle {
     pub fn has_coregion(&self) -> bool {
@@ -43,7 +43,7 @@ impl Tangle {
         let mut predecessors = vec![SmallVec::new(); self.events.len()];
         for (earlier, later) in stages.iter().zip(stages.iter().skip(1)) {
             if earlier.0.0 == later.0.0 {
-                later.1.iter().for_each(|&event| predecessors[event].extend_from_slice(earlier.1));
+                later.1.iter().for_each(|&event| predecessors[event].extend(earlier.1));
             }
         }
         for &(first, second) in &self.orderings {

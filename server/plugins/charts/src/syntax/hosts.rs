@@ -124,7 +124,7 @@ pub(super) fn in_asciidoc(text: &str) -> Vec<Passage> {
 fn attributes(line: &str) -> Option<&str> {
     let is_conditional = line.starts_with("ifdef::") || line.starts_with("ifndef::");
     let line = if is_conditional { line.split_once('[')?.1.strip_suffix(']')? } else { line };
-    line.strip_prefix('[')?.strip_suffix(']')
+    line.strip_circumfix('[', ']')
 }
 
 fn leads_up_to_block(line: &str) -> bool {

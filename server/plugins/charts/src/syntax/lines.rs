@@ -26,9 +26,8 @@ impl<'a> Slice<'a> {
 
     /// `None` unless the part was cut from this very text.
     pub(super) fn span_of(self, part: &str) -> Option<Span> {
-        let start = part.as_ptr().addr().checked_sub(self.text.as_ptr().addr())?;
-        (!part.is_empty() && start + part.len() <= self.text.len())
-            .then(|| self.from(start).to(part.len()).span())
+        let start = self.text.substr_range(part)?.start;
+        (!part.is_empty()).then(|| self.from(start).to(part.len()).span())
     }
 
     pub(super) fn trim(self) -> Self {

@@ -293,7 +293,7 @@ impl Reader {
             return self.canvas.error(statement.span(), problem);
         };
         let right = head[at + arrow.len()..].trim_start();
-        let right = right.strip_prefix(['+', '-']).unwrap_or(right);
+        let right = right.trim_prefix(['+', '-']);
         let [left, right] =
             [head[..at].trim().trim_end_matches("()"), right.trim().trim_start_matches("()")]
                 .map(str::trim);

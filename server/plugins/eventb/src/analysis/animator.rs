@@ -225,7 +225,7 @@ impl Animator {
         budget: &mut Budget,
         visit: &mut impl Visit,
     ) -> Result<ControlFlow<()>, Exhausted> {
-        let arguments: smallvec::SmallVec<[Word; 8]> =
+        let arguments: smallvec::SmallVec<Word, 8> =
             self.vm.yielded[..routine.parameters.len()].into();
         for (&slot, &word) in routine.parameters.iter().zip(&arguments) {
             self.vm.registers[slot] = word;

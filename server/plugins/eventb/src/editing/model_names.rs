@@ -131,8 +131,7 @@ pub(super) fn hints(db: &dyn Db, file: File, span: Span, jobs: &mut Jobs) -> Vec
     for (step, mention) in
         suite.steps.iter().zip(&suite.mentions).filter(|(_, it)| it.name.span.touches(span))
     {
-        let places =
-            resolver.step(step.event, mention).map(|(_, places)| places).unwrap_or_default();
+        let places = resolver.step(step.event, mention).map_or_default(|(_, places)| places);
         for pair in mention.fields.iter().zip(places) {
             if let (Field::Fixed(value), Some(place)) = pair {
                 hints.push((

@@ -79,7 +79,7 @@ impl<'a> Reader<'a> {
             }
         };
         self.last = Some(slot);
-        self.last_step = Some(token).filter(|_| slot == Slot::Step).or(self.last_step);
+        self.last_step = (slot == Slot::Step).then_some(token).or(self.last_step);
         slot
     }
 

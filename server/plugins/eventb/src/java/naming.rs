@@ -220,7 +220,7 @@ impl Dialect<'_> {
                 } else {
                     None
                 };
-                match (member, class.strip_prefix("java.lang.").unwrap_or(&class)) {
+                match (member, class.trim_prefix("java.lang.")) {
                     (Some(member), _) => format!("{class}.{member}"),
                     (_, "String") => quoted(name),
                     (_, "Integer" | "Long" | "java.math.BigInteger") => {

@@ -68,7 +68,7 @@ pub struct Node {
     pub ty: Type,
     pub site: Site,
     /// In order.
-    pub free: SmallVec<[Slot; 4]>,
+    pub free: SmallVec<Slot, 4>,
     /// Whether it can be ill defined.
     pub is_partial: bool,
     /// Whether it may leave out integers.
@@ -112,7 +112,7 @@ impl Term {
         use Op::*;
         let args = args.into();
         let (scope, binders) = op.scope().unwrap_or((args.len(), args.len()));
-        let mut free = SmallVec::<[usize; 4]>::new();
+        let mut free = SmallVec::<usize, 4>::new();
         for (index, arg) in args[..binders].iter().enumerate() {
             let is_bound = |slot| index >= scope && args[binders..].iter().any(|b| b.is(slot));
             free.extend(arg.free.iter().copied().filter(|&slot| !is_bound(slot)));

@@ -165,8 +165,7 @@ impl<'a> Mapping<'a> {
             .collect();
         let (mut others, mut lost) = (Vec::new(), Vec::new());
         if let Some((step, mention)) = origin {
-            let places =
-                old.step(step.event, mention).map(|(_, places)| places).unwrap_or_default();
+            let places = old.step(step.event, mention).map_or_default(|(_, places)| places);
             for (field, place) in mention.fields.iter().zip(places) {
                 let name = place.map(|at| {
                     suite.system.name_of(&suite.system.events[step.event].parameters[at])

@@ -39,7 +39,7 @@ impl Job for Load {
 
     fn run(&self, budget: &mut Budget) -> Project {
         // Parsing cannot be stopped, but one that was cancelled while it waited need not start.
-        budget.spend(1).map(|()| Project::load(&self.0)).unwrap_or_default()
+        budget.spend(1).map_or_default(|()| Project::load(&self.0))
     }
 
     fn bytes(project: &Project) -> usize {

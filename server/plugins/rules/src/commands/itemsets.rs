@@ -1,5 +1,6 @@
 //! What `tacit rules mine --itemsets` prints.
 
+use core::fmt::NumBuffer;
 use std::io;
 
 use serde_json::json;
@@ -39,7 +40,7 @@ pub(super) fn print(
             lengths.push(line.len());
             if std::mem::replace(&mut ending_count, count) != count {
                 ending.clear();
-                [middle, itoa::Buffer::new().format(count), closing]
+                [middle, count.format_into(&mut NumBuffer::new()), closing]
                     .iter()
                     .for_each(|part| ending.extend(part.as_bytes()));
             }

@@ -1,5 +1,6 @@
 //! What `tacit rules mine` prints.
 
+use core::fmt::NumBuffer;
 use std::borrow::Cow;
 use std::path::Path;
 
@@ -148,9 +149,9 @@ impl Report {
             );
             let stated = figures.as_stated(is_negative);
             text.push_str("  # ");
-            text.push_str(itoa::Buffer::new().format(stated.both));
+            text.push_str(stated.both.format_into(&mut NumBuffer::new()));
             text.push_str(" of ");
-            text.push_str(itoa::Buffer::new().format(stated.given));
+            text.push_str(stated.given.format_into(&mut NumBuffer::new()));
             text.push('\n');
             ensure!(
                 Buffer::fits(text.len()),

@@ -116,7 +116,7 @@ fn setting(db: &dyn Db, file: File, item: Span, word: Span, line: &str) -> (Span
                 Completion::new(
                     it.get_name(),
                     Look::Constant,
-                    it.get_help().map(ToString::to_string).unwrap_or_default(),
+                    it.get_help().map_or_default(ToString::to_string),
                 )
             })
             .collect()

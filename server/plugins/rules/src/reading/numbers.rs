@@ -25,7 +25,7 @@ fn is_sign(character: char) -> bool {
 /// Without a currency sign or `%`. Spreadsheets write a negative amount as `-$5` or `($5)`.
 fn bare(text: &str) -> Cow<'_, str> {
     let text = text.trim_matches(is_sign);
-    let bracketed = text.strip_prefix('(').and_then(|it| it.strip_suffix(')'));
+    let bracketed = text.strip_circumfix('(', ')');
     match bracketed.or(text.strip_prefix(['-', '−']).filter(|it| it.starts_with(is_sign))) {
         Some(amount) => format!("-{}", amount.trim_matches(is_sign)).into(),
         None => text.into(),

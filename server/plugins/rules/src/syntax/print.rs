@@ -29,7 +29,7 @@ fn list(items: &[String]) -> String {
 
 /// As it is written in a block and on the command line.
 pub fn word(value: impl ValueEnum) -> String {
-    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+    value.to_possible_value().map_or_default(|value| value.get_name().to_owned())
 }
 
 /// Of items that are spelt already.

@@ -3,13 +3,13 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::observer::{Observed, PerName, Vocabulary};
 use crate::model::{InputId, Interval, Machine, OutputId, Time};
 
 /// Sorted and distinct.
-pub type States = SmallVec<[u32; 4]>;
+pub type States = SmallVec<u32, 4>;
 
 /// A step in the machine's own numbers. A name that it lacks has a number that it does not use.
 #[derive(Clone, Copy)]
@@ -54,7 +54,7 @@ impl<'a> Follower<'a> {
         if is_partial {
             reachable.ones().map(|state| state as u32).collect()
         } else {
-            smallvec![*initial as u32]
+            SmallVec::from([*initial as u32])
         }
     }
 

@@ -1,7 +1,7 @@
 //! The parts of an invariant, resolved against one machine's names.
 
 use fixedbitset::FixedBitSet;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::model::{Element, Interval, Invariant, Label, Machine, Names, Outputs, Pattern, Step};
 
@@ -57,9 +57,9 @@ pub(super) struct StarMatcher {
 
 impl StarMatcher {
     /// The parts of `durations` with which the star passes over a step that has this label.
-    pub(super) fn passes(&self, label: &Label, durations: Interval) -> SmallVec<[Interval; 1]> {
+    pub(super) fn passes(&self, label: &Label, durations: Interval) -> SmallVec<Interval, 1> {
         let excluded = self.excluded.iter().filter(|step| step.names(label));
-        excluded.fold(smallvec![durations], |parts, step| {
+        excluded.fold(SmallVec::from([durations]), |parts, step| {
             parts.into_iter().flat_map(|part: Interval| part.without(step.time)).collect()
         })
     }

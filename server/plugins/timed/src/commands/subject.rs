@@ -156,8 +156,7 @@ impl Subject<'_> {
 
     /// The spec's own logs, each with its patterns that match no file.
     fn declared_logs(&self, db: &dyn Db) -> anyhow::Result<Vec<(Log, Vec<PathBuf>)>> {
-        let mut blocks =
-            self.scope(db).map(|scope| scope.logs(db, self.system)).unwrap_or_default();
+        let mut blocks = self.scope(db).map_or_default(|scope| scope.logs(db, self.system));
         if let Some(name) = &self.choice.log {
             blocks.retain(|(_, log)| *log.subject.name.text == **name);
             ensure!(!blocks.is_empty(), "`{}` has no log `{name}`", self.name());

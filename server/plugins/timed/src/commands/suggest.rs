@@ -108,10 +108,7 @@ pub(super) fn run(host: &mut Host, arguments: &Arguments) -> anyhow::Result<Outc
 }
 
 pub(super) fn namer<'db>(host: &'db Host, subject: &Subject<'_>) -> Namer<'db> {
-    subject
-        .scope(host.db())
-        .map(|scope| Namer::in_scope(&scope, subject.system))
-        .unwrap_or_default()
+    subject.scope(host.db()).map_or_default(|scope| Namer::in_scope(&scope, subject.system))
 }
 
 pub(super) fn machine_json(machine: &Machine) -> Value {

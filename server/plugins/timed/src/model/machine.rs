@@ -204,8 +204,8 @@ impl<Note> MachineBuilder<Note> {
         let (mut transitions, mut notes) =
             (Vec::with_capacity(sorted.len()), Vec::with_capacity(sorted.len()));
         let (mut first_transitions, mut forks) = (vec![0], FxHashSet::default());
-        for bounds in starts.windows(2) {
-            let leaving = &mut sorted[bounds[0]..bounds[1]];
+        for &[start, end] in starts.array_windows() {
+            let leaving = &mut sorted[start..end];
             leaving.sort_by_key(input);
             for choice in leaving.chunk_by(|a, b| input(a) == input(b)) {
                 for &(transition, note) in

@@ -47,7 +47,7 @@ pub(super) struct Body<'a> {
 
 /// The entries on one piece of a body, as a rule one line. Their spans count from its start.
 pub(super) struct Line<Entry> {
-    entries: SmallVec<[Entry; 1]>,
+    entries: SmallVec<Entry, 1>,
     problems: Vec<Problem>,
 }
 

@@ -44,7 +44,7 @@ pub(super) enum Declaration {
 /// What one piece of text holds: as a rule, one declaration.
 #[derive(Default)]
 pub(super) struct Lowered {
-    pub(super) declarations: SmallVec<[(Span, Declaration); 1]>,
+    pub(super) declarations: SmallVec<(Span, Declaration), 1>,
     pub(super) problems: Vec<Problem>,
     pub(super) may_lack_machines: bool,
 }

@@ -4,7 +4,7 @@
 use indexmap::IndexSet;
 use petgraph::algo::toposort;
 use rustc_hash::FxBuildHasher;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::analysis::group::Participant;
 use crate::model::{Exits, Item, Kind, Side, Site, System, Tangle};
@@ -37,7 +37,7 @@ pub(super) struct Event {
     pub(super) site: Site,
     pub(super) side: Side,
     /// Those right before it on its lifeline.
-    pub(super) earlier: SmallVec<[usize; 1]>,
+    pub(super) earlier: SmallVec<usize, 1>,
     /// For how many it is one of those.
     pub(super) followers: usize,
     pub(super) send: Option<usize>,
@@ -46,7 +46,7 @@ pub(super) struct Event {
 pub(super) struct Flow<'a> {
     system: &'a System,
     pub(super) points: Vec<Point>,
-    pub(super) next: Vec<SmallVec<[Node; 2]>>,
+    pub(super) next: Vec<SmallVec<Node, 2>>,
     /// The participants of each message of each chart.
     ends: Vec<Vec<[Participant; 2]>>,
 }
@@ -62,7 +62,7 @@ impl<'a> Flow<'a> {
             .collect();
         // The first nodes are the charts' entries, so that edges can lead to charts not yet built.
         let mut flow = Self { system, points: Vec::new(), next: Vec::new(), ends };
-        system.charts.iter().for_each(|_| _ = flow.add(Point::Pass, smallvec![]));
+        system.charts.iter().for_each(|_| _ = flow.add(Point::Pass, SmallVec::new()));
         for (index, chart) in system.charts.iter().enumerate() {
             let exit = flow.junction(&system.exits[index]);
             let entry = flow.block(index, &chart.body, exit, exit);
@@ -100,7 +100,7 @@ impl<'a> Flow<'a> {
         only.into_iter().chain(sends).filter(|&site| self.is_whole(site))
     }
 
-    fn add(&mut self, point: Point, next: SmallVec<[Node; 2]>) -> Node {
+    fn add(&mut self, point: Point, next: SmallVec<Node, 2>) -> Node {
         self.points.push(point);
         self.next.push(next);
         self.points.len() - 1
@@ -115,18 +115,18 @@ impl<'a> Flow<'a> {
     fn block(&mut self, chart: usize, block: &[Item], next: Node, exit: Node) -> Node {
         block.iter().rev().fold(next, |next, item| match item {
             &Item::Message(message) => {
-                self.add(Point::Message(Site { chart, message }), smallvec![next])
+                self.add(Point::Message(Site { chart, message }), SmallVec::from([next]))
             }
             Item::Tangle(tangle) => match self.events(chart, tangle) {
-                Some(events) => self.add(Point::Tangle(events), smallvec![next]),
-                None => self.add(Point::Unknown, smallvec![]),
+                Some(events) => self.add(Point::Tangle(events), SmallVec::from([next])),
+                None => self.add(Point::Unknown, SmallVec::new()),
             },
             Item::Choice(branches) => {
                 let entries = branches.iter().map(|it| self.block(chart, it, next, exit)).collect();
                 self.add(Point::Choice, entries)
             }
             Item::Loop(body) => {
-                let head = self.add(Point::Choice, smallvec![next]);
+                let head = self.add(Point::Choice, SmallVec::from([next]));
                 let entry = self.block(chart, body, head, exit);
                 self.next[head].insert(0, entry);
                 head
@@ -134,16 +134,16 @@ impl<'a> Flow<'a> {
             Item::Par(blocks) => {
                 let mut branches = Vec::new();
                 let first = blocks.iter().rev().fold(next, |following, block| {
-                    let close = self.add(Point::Close { after: next }, smallvec![following]);
+                    let close = self.add(Point::Close { after: next }, SmallVec::from([following]));
                     branches.push(self.block(chart, block, close, exit));
                     branches[branches.len() - 1]
                 });
                 branches.reverse();
-                self.add(Point::Open { branches, after: next }, smallvec![first])
+                self.add(Point::Open { branches, after: next }, SmallVec::from([first]))
             }
             Item::Frame(body) => self.block(chart, body, next, next),
             Item::Stop => exit,
-            Item::Unknown => self.add(Point::Unknown, smallvec![]),
+            Item::Unknown => self.add(Point::Unknown, SmallVec::new()),
         })
     }
 
@@ -156,7 +156,8 @@ impl<'a> Flow<'a> {
         let (predecessors, sends) = (tangle.predecessors(messages), tangle.sends());
         let mut events = Vec::<Event>::new();
         for index in sorted.into_iter().map(|node| node.index()) {
-            let earlier: SmallVec<_> = predecessors[index].iter().map(|&it| places[it]).collect();
+            let earlier: SmallVec<_, _> =
+                predecessors[index].iter().map(|&it| places[it]).collect();
             earlier.iter().for_each(|&it: &usize| events[it].followers += 1);
             events.push(Event {
                 site: Site { chart, message: tangle.events[index].message },

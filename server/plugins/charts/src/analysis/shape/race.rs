@@ -19,7 +19,7 @@ use crate::model::{Side, Site, Step};
 type Origin = (Step, Node, Option<usize>);
 /// Who has heard of an event on some way to a node.
 type News = (Node, Group, Step);
-type Seen = FxHashMap<Node, SmallVec<[Group; 1]>>;
+type Seen = FxHashMap<Node, SmallVec<Group, 1>>;
 
 /// One for each message that is in any as the later event.
 pub(super) fn races(

@@ -9,7 +9,7 @@ use super::builder::{Built, build};
 use crate::model::{Block, Site, System};
 
 pub(super) type Node = u32;
-pub(super) type Edges = SmallVec<[Edge; 1]>;
+pub(super) type Edges = SmallVec<Edge, 1>;
 
 /// What keeping a root costs in units of budget, which thereby bounds memory too.
 const ROOT_COST: usize = 8;
@@ -99,8 +99,7 @@ impl<'a> Automaton<'a> {
         mut ends: Vec<Node>,
         budget: &mut Budget,
     ) -> Result<(), Exhausted> {
-        let mut incoming =
-            vec![SmallVec::<[(Option<MessageId>, Node); 1]>::new(); self.edges.len()];
+        let mut incoming = vec![SmallVec::<(Option<MessageId>, Node), 1>::new(); self.edges.len()];
         let mut sources = vec![Vec::new(); self.alphabet.messages()];
         for (from, edges) in (0..).zip(&self.edges) {
             for edge in edges {

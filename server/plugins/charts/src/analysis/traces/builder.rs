@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
-use smallvec::smallvec;
+use smallvec::SmallVec;
 use tacit_engine::jobs::{Budget, Exhausted};
 
 use super::alphabet::{Alphabet, Group, MessageId};
@@ -76,10 +76,10 @@ impl Builder<'_> {
         match item {
             Item::Message(message) => {
                 let site = Site { chart: self.chart, message: *message };
-                self.node(smallvec![Edge {
+                self.node(SmallVec::from([Edge {
                     label: Label::Message(self.alphabet.at(site), site),
-                    to
-                }])
+                    to,
+                }]))
             }
             Item::Choice(branches) => {
                 let entries = branches
@@ -110,7 +110,7 @@ impl Builder<'_> {
             }
             Item::Stop => Ok(self.exit),
             Item::Unknown | Item::Tangle(_) => {
-                self.node(smallvec![Edge { label: Label::Unknown, to }])
+                self.node(SmallVec::from([Edge { label: Label::Unknown, to }]))
             }
         }
     }

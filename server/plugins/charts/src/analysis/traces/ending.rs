@@ -95,7 +95,7 @@ enum Finding {
 struct State {
     node: Node,
     /// Those of the followed participants. One that has stopped has none.
-    views: SmallVec<[Option<ViewId>; 4]>,
+    views: SmallVec<Option<ViewId>, 4>,
     stopped: Group,
     queues: QueuesId,
     rivals: RivalsId,

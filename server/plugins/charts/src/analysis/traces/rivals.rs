@@ -18,7 +18,7 @@ const RIVAL_COST: usize = 32;
 struct Rival {
     node: Node,
     /// Its messages that have not happened yet, in order.
-    pending: SmallVec<[MessageId; 4]>,
+    pending: SmallVec<MessageId, 4>,
     /// Those with further pending messages that are forgotten. It explains no more of theirs.
     blocked: Group,
 }
@@ -130,7 +130,7 @@ impl<'a> Rivals<'a> {
         explained: &mut Vec<Rival>,
         budget: &mut Budget,
     ) -> Result<(), Exhausted> {
-        let mut seen = FxHashMap::<Node, SmallVec<[Rival; 1]>>::default();
+        let mut seen = FxHashMap::<Node, SmallVec<Rival, 1>>::default();
         let mut queue = std::collections::VecDeque::from(behind);
         while let Some(rival) = queue.pop_front() {
             if self.automaton.roots(rival.node).binary_search(&message).is_err() {

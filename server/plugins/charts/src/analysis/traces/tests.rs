@@ -210,7 +210,7 @@ proptest! {
         let line = |(index, is_send): (usize, bool)| {
             let message = &system.charts[0].messages[index];
             let side = if is_send || message.kind != Kind::Whole { Side::Send } else { Side::Receive };
-            Expected::Message(message.clone().with_kind(Kind::Whole), Some(side).filter(|_| has_sides && channels == Channels::Fifo))
+            Expected::Message(message.clone().with_kind(Kind::Whole), (has_sides && channels == Channels::Fifo).then_some(side))
         };
         let pattern: Vec<_> = lines.into_iter().map(|it| it.map_or(Expected::Gap, line)).collect();
         let skips_receives = !pattern.iter().any(|it| matches!(it, Expected::Message(_, Some(_))));

@@ -171,7 +171,7 @@ impl<'a, 'b> Walk<'a, 'b> {
                 && self.is_worth_going_on(
                     moved,
                     held.with(ends),
-                    Some(message).filter(|_| !must_wait),
+                    (!must_wait).then_some(message),
                     budget,
                 )?
             {

@@ -105,7 +105,7 @@ impl<'db> Gallery<'db, '_> {
             self.add(
                 codes::IMPLIED_ENDING,
                 location,
-                site.map(|it| self.named(it)).unwrap_or_default(),
+                site.map_or_default(|it| self.named(it)),
                 draw,
             );
         }
@@ -148,7 +148,7 @@ impl<'db> Gallery<'db, '_> {
         };
         let offer =
             Offer::new(id, title, move |easel| Some(draw(&Teller { db, system: &system }, easel)));
-        let span = Some(location.span).filter(|_| location.file == self.file);
+        let span = (location.file == self.file).then_some(location.span);
         self.offers.push(offer.of(span).showing(code, location));
     }
 }

@@ -122,7 +122,7 @@ pub(super) fn traced(system: &DrawnSystem<'_>, way: &Way, easel: &mut Easel<'_>)
         .chain(way.charts.iter().copied().map(Some))
         .collect();
     let numbers: FxHashMap<_, _> =
-        stops.windows(2).map(|pair| (pair[0], pair[1])).zip(1_usize..).collect();
+        stops.array_windows().map(|&[from, to]| (from, to)).zip(1_usize..).collect();
     let edge = |from, to| match numbers.get(&(from, to)) {
         Some(number) => Label::default().marked(Mark::Trace).numbered(number),
         None => Label::default().marked(Mark::Faint),

@@ -76,12 +76,12 @@ impl<'a> Outline<'a> {
         let line = match stroke {
             Stroke::Open(keyword, label) => {
                 framed.push(!UNFRAMED.contains(&&**keyword));
-                Some(Line::Open(keyword, label)).filter(|_| framed.last() == Some(&true))
+                (framed.last() == Some(&true)).then_some(Line::Open(keyword, label))
             }
             Stroke::Section(label) => {
-                Some(Line::Section(label)).filter(|_| framed.last() == Some(&true))
+                (framed.last() == Some(&true)).then_some(Line::Section(label))
             }
-            Stroke::Close => Some(Line::Close).filter(|_| framed.pop() == Some(true)),
+            Stroke::Close => (framed.pop() == Some(true)).then_some(Line::Close),
             Stroke::Note(beside, text) => Some(Line::Note(beside, text)),
             Stroke::Divider(text) => Some(Line::Divider(text)),
             Stroke::Member(..) => None,
@@ -129,7 +129,7 @@ impl<'a> Outline<'a> {
         self.lines.extend(tangle.has_coregion().then_some((Line::Open("coregion", ""), None)));
         for event in in_order(tangle, chart).into_iter().map(|index| tangle.events[index]) {
             let is_whole = chart.messages[event.message].kind == Kind::Whole;
-            self.message(event.message, Some(event.side).filter(|_| is_whole));
+            self.message(event.message, is_whole.then_some(event.side));
         }
         self.lines.extend(tangle.has_coregion().then_some((Line::Close, None)));
     }
@@ -137,7 +137,7 @@ impl<'a> Outline<'a> {
 
 /// Those of an item that holds no block, each once.
 fn messages_of(item: &Item) -> impl Iterator<Item = usize> {
-    let mut messages = smallvec::SmallVec::<[usize; 1]>::new();
+    let mut messages = smallvec::SmallVec::<usize, 1>::new();
     match item {
         Item::Message(index) => messages.push(*index),
         Item::Tangle(tangle) => messages.extend(tangle.events.iter().map(|event| event.message)),

@@ -148,7 +148,7 @@ impl Reader<'_> {
     fn chain(&mut self, node: Node<'_>, fragment: Fragment<'_>) {
         let mut sources: Vec<_> = named_children(node).collect();
         let Some(targets) = sources.pop() else { return };
-        let inner = sources.windows(2).map(|pair| (pair[0], pair[1]));
+        let inner = sources.array_windows().map(|&[from, to]| (from, to));
         let last = sources
             .last()
             .into_iter()

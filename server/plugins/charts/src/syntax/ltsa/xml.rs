@@ -39,8 +39,8 @@ impl<'a> Element<'a> {
 
     fn new(text: &'a str, tag: &BytesStart<'_>, start_tag: Span) -> Result<Self, String> {
         let span_of = |part: &[u8]| {
-            let start = part.as_ptr().addr().saturating_sub(text.as_ptr().addr());
-            Span::new(start, start + part.len())
+            let range = text.as_bytes().subslice_range(part).unwrap_or_default();
+            Span::new(range.start, range.end)
         };
         let mut attributes = Vec::new();
         for attribute in tag.attributes() {
@@ -58,7 +58,7 @@ impl<'a> Element<'a> {
 /// Text with its references resolved and its ends trimmed.
 pub(super) fn value(text: &str, span: Span) -> String {
     let written = text[span.range()].trim();
-    let data = written.strip_prefix("<![CDATA[").and_then(|it| it.strip_suffix("]]>"));
+    let data = written.strip_circumfix("<![CDATA[", "]]>");
     data.map_or_else(|| html_escape::decode_html_entities(written).into_owned(), str::to_owned)
 }
 

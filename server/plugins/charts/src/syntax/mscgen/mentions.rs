@@ -48,8 +48,7 @@ pub(in crate::syntax) fn list_names(text: &str, tree: &Tree, table: &mut Table) 
                 if let [Some(kind), Some(_)] =
                     ["kind", "body"].map(|field| node.child_by_field_name(field)) =>
             {
-                let title =
-                    format!("{} {}", name(kind), label(text, node).map(name).unwrap_or_default());
+                let title = format!("{} {}", name(kind), label(text, node).map_or_default(name));
                 table.section(title.trim_end(), &BLOCK, span(node), span(kind));
             }
             _ => {}

@@ -22,9 +22,7 @@ pub(super) fn in_row_order(items: Block, rows: &[Rows], messages: &[Message]) ->
             let sides = [Side::Send, Side::Receive]
                 .into_iter()
                 .take(if message.kind == Kind::Whole { 2 } else { 1 });
-            ends.extend(
-                sides.map(|side| (message.end(side), Some(side).filter(|_| inner == item))),
-            );
+            ends.extend(sides.map(|side| (message.end(side), (inner == item).then_some(side))));
         }
         for (name, side) in ends {
             // What lands on a row comes before what starts there.

@@ -26,7 +26,7 @@ impl Constants {
                 (name, (word == "define" && value.starts_with([' ', '\t'])).then(|| value.trim()))
             }
             ("", rest) if let Some((name, value)) = rest.split_once('=') => {
-                let quoted = value.trim().strip_prefix('"').and_then(|it| it.strip_suffix('"'));
+                let quoted = value.trim().strip_circumfix('"', '"');
                 // `?=` gives a value only where there is none.
                 (
                     name.trim_end_matches(['?', ' ']),

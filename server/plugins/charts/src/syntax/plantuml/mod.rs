@@ -42,7 +42,7 @@ fn sections(text: &str, span: Span) -> Vec<Section> {
         has_any_start |= word.starts_with("start");
         if word == "startuml" {
             let name = rest.trim().trim_start_matches("(id=").trim_matches([')', '"']);
-            let name = Some(name.into()).filter(|_| !name.is_empty());
+            let name = (!name.is_empty()).then_some(name.into());
             sections.push(Section {
                 name,
                 header: at,
@@ -183,7 +183,7 @@ impl Reader {
             Autoactivate(is_on) => self.activates_by_itself = is_on,
             Create(name) | Destroy(name) => {
                 self.canvas.roster.transient.push(name.into());
-                self.preamble = self.preamble.or(Some(span).filter(|_| !is_attached));
+                self.preamble = self.preamble.or((!is_attached).then_some(span));
             }
             Open(construct, name, label) => self.canvas.open(construct, name, label, keyword),
             // Its block may have been opened under a condition.
@@ -245,7 +245,7 @@ impl Reader {
         match &arrow.to[..] {
             _ if arrow.is_hidden => {}
             [to] => {
-                let anchor = Some(Anchor::Statement(statement)).filter(|_| !line.is_included);
+                let anchor = (!line.is_included).then_some(Anchor::Statement(statement));
                 self.canvas.draw(message(to), Arrow { anchor, ..Arrow::at(line.span) });
             }
             several => self.canvas.draw_together(several.iter().map(message), line.span),

@@ -102,9 +102,7 @@ impl<'a> Preprocessor<'a> {
         while let Some((text, own_span)) = lines.next() {
             let span = include.unwrap_or(own_span);
             // AsciiDoc's own, of a whole file.
-            if let Some(target) =
-                text.strip_prefix("include::").and_then(|it| it.strip_suffix("[]"))
-            {
+            if let Some(target) = text.strip_circumfix("include::", "[]") {
                 self.include(target, span);
                 continue;
             }

@@ -85,7 +85,7 @@ pub(super) fn read(file: File, text: &str, out: &mut ChartFile) {
             _ => reader.chart(|lowering| lowering.definition(index, header)),
         };
         let diagram = Diagram::new(Notation::Z120, definition.span, header, body);
-        let name = Some(name).filter(|_| !matches!(definition.meaning, Meaning::Collection));
+        let name = (!matches!(definition.meaning, Meaning::Collection)).then_some(name);
         reader.out.diagrams.push(Diagram { name, foot: definition.foot, is_part, ..diagram });
     }
     let made_up = reader.made_up;

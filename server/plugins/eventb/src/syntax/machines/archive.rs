@@ -23,8 +23,10 @@ pub fn is_model(path: &Path) -> bool {
 pub fn documents(path: &Path) -> anyhow::Result<Vec<Document>> {
     let mut archive = zip::ZipArchive::new(std::fs::File::open(path)?)?;
     // macOS adds a hidden twin of each file.
-    let is_wanted = |name: &&str| is_model(Path::new(name)) && !name.starts_with("__MACOSX/");
-    let mut names: Vec<_> = archive.file_names().filter(is_wanted).map(String::from).collect();
+    let is_wanted = |name: &String| is_model(Path::new(name)) && !name.starts_with("__MACOSX/");
+    let names = archive.file_names().map(|name| name.map(String::from));
+    let mut names = names.collect::<Result<Vec<_>, _>>()?;
+    names.retain(is_wanted);
     names.sort();
     let mut left = MAX_BYTES;
     let mut documents = Vec::new();

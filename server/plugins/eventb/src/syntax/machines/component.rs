@@ -201,7 +201,7 @@ fn error_message(error: &ParseError) -> String {
             options.map(describe).collect::<indexmap::IndexSet<_>>().into_iter().collect();
         return format!("expected {}", tacit_engine::wording::list(options, "or"));
     }
-    let message = message.strip_prefix("Pest parsing error: ").unwrap_or(&message);
+    let message = message.trim_prefix("Pest parsing error: ");
     message.split(" at line ").next().unwrap_or_default().to_owned()
 }
 

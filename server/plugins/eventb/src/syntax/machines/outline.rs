@@ -108,8 +108,7 @@ impl Document {
 
 /// The span of a slice of a text.
 pub(super) fn span_in(text: &str, slice: &[u8]) -> Span {
-    let start = (slice.as_ptr() as usize).wrapping_sub(text.as_ptr() as usize);
-    if start <= text.len() { Span::new(start, start + slice.len()) } else { Span::default() }
+    text.as_bytes().subslice_range(slice).map_or_default(|range| Span::new(range.start, range.end))
 }
 
 fn text_headings(text: &str) -> Vec<Heading> {

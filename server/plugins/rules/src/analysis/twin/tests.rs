@@ -177,7 +177,7 @@ proptest! {
         let size = [40, 100, 300, 300, 2300][random.usize(..5)];
         // Items 0 to 2 and 3 to 4 are the values of two columns.
         let columns = [0b111, 0b11000];
-        let first_only = |row: Set| columns.iter().fold(row, |row, column| row & !column | (row & column) & (row & column).wrapping_neg());
+        let first_only = |row: Set| columns.iter().fold(row, |row, column| row & !column | (row & column).isolate_lowest_one());
         let sets = Vec::from_iter(random_rows(random, size).into_iter().map(first_only));
         let mut observations = Observations { rows: as_rows(&sets, random), ..Observations::default() };
         ["a=x", "a=y", "a=z", "b=x", "b=y", "c", "d", "e"].iter().for_each(|name| _ = observations.items.number(name));

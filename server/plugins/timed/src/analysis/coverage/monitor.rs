@@ -5,14 +5,14 @@
 
 use std::cell::OnceCell;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 use tacit_engine::jobs::{Budget, Exhausted};
 
 use super::Walk;
 use crate::analysis::matcher::{self, Matcher, StarMatcher};
 use crate::model::{InputId, Interval, Invariant, Label, Machine, Time};
 
-type Bits = SmallVec<[u64; 2]>;
+type Bits = SmallVec<u64, 2>;
 
 /// All that the premises need to know of a session so far.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -79,7 +79,7 @@ impl<'a> Monitor<'a> {
         let machine = walk.machine;
         let bits: usize = accepted.iter().chain(offered).map(|it| it.premise.len() + 1).sum();
         budget.spend(bits * (machine.labels.len() + machine.inputs.count()))?;
-        let no_bits: Bits = smallvec![0; bits.div_ceil(64)];
+        let no_bits: Bits = std::iter::repeat_n(0, bits.div_ceil(64)).collect();
         let mut monitor = Self {
             machine,
             elements: Vec::new(),

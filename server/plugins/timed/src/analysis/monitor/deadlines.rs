@@ -37,7 +37,7 @@ pub(super) struct Debts(Box<[Debt]>);
 
 #[derive(Clone, Default)]
 struct Debt {
-    triggers: SmallVec<[(Moment, Place); 1]>,
+    triggers: SmallVec<(Moment, Place), 1>,
     /// More triggers, whose time is up. Only whether they are late or never answered is open.
     overdue: u64,
     next_pruning: usize,

@@ -95,11 +95,7 @@ impl Observer for Monitor<'_> {
         Watch {
             matches: self.premises.start(is_partial),
             debts: self.deadlines.start(),
-            states: self
-                .conformance
-                .as_ref()
-                .map(|it| it.follower.start(is_partial))
-                .unwrap_or_default(),
+            states: self.conformance.as_ref().map_or_default(|it| it.follower.start(is_partial)),
         }
     }
 

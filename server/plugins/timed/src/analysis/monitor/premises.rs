@@ -4,7 +4,7 @@
 //! know when those matches began, and a bounded star when they entered it. That is worked out only
 //! when a match moves on, so a step costs the same however many matches overlap.
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::admits;
 use super::window::{Bound, Starts, Window};
@@ -12,7 +12,7 @@ use crate::model::{Claim, Element, Interval, Invariant, Rule, Step, Time};
 
 const MAX_SPARE: usize = 1 << 14;
 
-type Bits = SmallVec<[u64; 2]>;
+type Bits = SmallVec<u64, 2>;
 
 struct Prefix<'a> {
     rule: usize,
@@ -227,7 +227,7 @@ impl<'a> Premises<'a> {
             let windows = (0..self.windows).map(|_| Window::default()).collect();
             let [clock, last_clock, known_from] = [Time::ZERO; 3];
             let records = Records { clock, last_clock, known_from, starts, windows };
-            Matches { bits: smallvec![0; self.kinds.len()], records }
+            Matches { bits: std::iter::repeat_n(0, self.kinds.len()).collect(), records }
         });
         (matches.records.clock, matches.records.known_from) = (Time::ZERO, Time::ZERO);
         for (bits, kinds) in matches.bits.iter_mut().zip(&self.kinds) {

@@ -19,7 +19,7 @@ pub struct Visit {
     /// With none, the session is a user of its own.
     user: Option<u64>,
     span: Option<(Moment, Moment)>,
-    days: SmallVec<[i32; 2]>,
+    days: SmallVec<i32, 2>,
 }
 
 /// Sessions, distinct days and the time from first to last, which count in that order.
@@ -109,9 +109,9 @@ impl Pyramids {
         let cut_offs = [1, 3].map(|sevenths| cut_off(&old, (old.len() * sevenths + 3) / 7));
         let count = |users: &[Experience]| {
             let mut counts = [0; 3];
-            users
-                .iter()
-                .for_each(|user| counts[cut_offs.iter().filter(|least| user < least).count()] += 1);
+            users.iter().for_each(|user| {
+                counts[cut_offs.iter().filter(|&least| user < least).count()] += 1
+            });
             counts
         };
         Self { old: count(&old), new: count(new) }

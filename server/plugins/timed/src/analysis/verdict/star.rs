@@ -13,7 +13,7 @@ use crate::model::{Interval, Machine, StateId, Time};
 /// The transitions that a star can pass over.
 pub(super) struct Passable<'a> {
     pub(super) machine: &'a Machine,
-    by_label: Vec<SmallVec<[Interval; 1]>>,
+    by_label: Vec<SmallVec<Interval, 1>>,
 }
 
 impl Passable<'_> {
@@ -46,8 +46,7 @@ pub(super) fn pass(
 ) -> Result<Vec<Arrival>, Exhausted> {
     let (machine, window) = (search.machine, star.time);
     budget.spend(machine.labels.len() * star.cost_per_label())?;
-    let passes =
-        |label| search.durations(label).map(|all| star.passes(label, all)).unwrap_or_default();
+    let passes = |label| search.durations(label).map_or_default(|all| star.passes(label, all));
     let passable = Passable { machine, by_label: machine.labels.iter().map(passes).collect() };
 
     let needs_cycles = enough(search.goal, window) > Time::ZERO;

@@ -195,6 +195,6 @@ fn exact_times_on_a_dense_machine_are_decided() {
     };
     for invariant in [an_hour, total] {
         let decision = decide(&machine, &invariant, &mut Budget::new(100_000_000));
-        assert!(matches!(decision, Decision { verdict: Verdict::Violated(..), ran_out: false }));
+        std::assert_matches!(decision, Decision { verdict: Verdict::Violated(..), ran_out: false });
     }
 }

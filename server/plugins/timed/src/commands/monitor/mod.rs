@@ -54,7 +54,7 @@ struct Case {
 
 pub(super) fn run(host: &mut Host, arguments: &Arguments) -> anyhow::Result<Outcome> {
     let (db, subject) = (host.db(), arguments.choice.open(host)?);
-    let rules = subject.scope(db).map(|scope| scope.rules(subject.system)).unwrap_or_default();
+    let rules = subject.scope(db).map_or_default(|scope| scope.rules(subject.system));
     let monitoring = Monitoring {
         machine: subject.machine.clone(),
         rules: rules.iter().map(|it| it.rule.clone()).collect(),
@@ -74,11 +74,7 @@ pub(super) fn run(host: &mut Host, arguments: &Arguments) -> anyhow::Result<Outc
                 .zip(&cases)
                 .map(|((declared, tally), case)| rule_json(declared, tally, case, &monitored));
             let describe = |it: &_| {
-                subject
-                    .machine
-                    .as_ref()
-                    .map(|machine| words::departure(machine, it))
-                    .unwrap_or_default()
+                subject.machine.as_ref().map_or_default(|machine| words::departure(machine, it))
             };
             let report = json!({
                 "sessions": monitored.sessions,

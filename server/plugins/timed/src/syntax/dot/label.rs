@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use super::parser::Id;
 
-pub(super) type Steps<'a> = SmallVec<[(Cow<'a, str>, Cow<'a, str>); 1]>;
+pub(super) type Steps<'a> = SmallVec<(Cow<'a, str>, Cow<'a, str>), 1>;
 
 /// `None` if it is not the label of a Mealy machine.
 pub(super) fn steps<'a>(label: &'a Id<'_>) -> Option<Steps<'a>> {
@@ -15,7 +15,7 @@ pub(super) fn steps<'a>(label: &'a Id<'_>) -> Option<Steps<'a>> {
     }
     if !label.text.contains(['\\', '\n', '\r']) {
         let (input, output) = split(&label.text)?;
-        return Some(smallvec![(input.into(), output.into())]);
+        return Some(SmallVec::from([(input.into(), output.into())]));
     }
     let unescaped = label.text.split("\\\\").map(|part| {
         ["\\n", "\\l", "\\r"].iter().fold(part.to_owned(), |text, end| text.replace(end, "\n"))
@@ -25,7 +25,7 @@ pub(super) fn steps<'a>(label: &'a Id<'_>) -> Option<Steps<'a>> {
         text.split(['\n', '\r']).map(str::trim).filter(|it| !it.is_empty()).collect();
     // Parallel edges are often drawn as one, with a line for each.
     let each_line = lines.iter().map(|line| split(line).map(owned)).collect::<Option<Steps<'_>>>();
-    let as_one = || Some(smallvec![owned(split(&lines.join(" "))?)]);
+    let as_one = || Some(SmallVec::from([owned(split(&lines.join(" "))?)]));
     each_line.filter(|steps| !steps.is_empty()).or_else(as_one)
 }
 

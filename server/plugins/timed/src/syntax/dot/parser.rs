@@ -178,12 +178,12 @@ impl<'a> Parser<'a> {
         // Such an edge only steers the layout, unless it marks the start.
         let is_start = |node: &usize| self.graph.nodes[*node].starts_with("__start");
         let is_layout = is_invisible && label.text.is_empty() && !ends[0].iter().any(is_start);
-        for pair in ends.windows(2).filter(|_| !is_layout) {
-            if is_over_limit(self.graph.edges.len() + pair[0].len() * pair[1].len()) {
+        for [tails, heads] in ends.array_windows().filter(|_| !is_layout) {
+            if is_over_limit(self.graph.edges.len() + tails.len() * heads.len()) {
                 return Err(too_many_transitions(span));
             }
-            for &from in &pair[0] {
-                let edges = pair[1].iter().map(|&to| Edge { from, to, label: label.clone(), span });
+            for &from in tails {
+                let edges = heads.iter().map(|&to| Edge { from, to, label: label.clone(), span });
                 self.graph.edges.extend(edges);
             }
         }
