@@ -59,6 +59,12 @@ struct Split {
     both: u32,
 }
 
+impl Split {
+    fn rank(&self) -> u128 {
+        u128::from(!self.excess.0) << 64 | u128::from(self.doubt_and_size)
+    }
+}
+
 /// The rules that give tests, best first.
 pub struct Tests {
     lattice: Lattice,
@@ -147,7 +153,13 @@ impl Classic<'_> {
             counts.negative += negative;
             if best.is_empty() { best = kept } else { best.extend(kept) }
         }
-        best.sort_unstable();
+        // Most splits tie with others, and two sorts by one number each beat one by all their fields.
+        best.sort_unstable_by_key(Split::rank);
+        for tied in best.chunk_by_mut(|a, b| a.rank() == b.rank()) {
+            tied.sort_unstable_by_key(|split| {
+                (split.given.index() as u64) << 32 | split.then.index() as u64
+            });
+        }
         best.truncate(self.top.unwrap_or(usize::MAX));
         Ok((counts, best))
     }

@@ -4,12 +4,12 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use anyhow::{anyhow, ensure};
-use tacit_engine::command::{self, Format, Outcome, write_new};
+use tacit_engine::command::{self, Format, Outcome, stream, stream_new};
 use tacit_engine::wording::count;
 use tacit_records::Source;
 
 use super::options::Arguments;
-use super::output::Report;
+use super::output::{Destination, Report};
 use super::{notes, progress, sources, stamps, unknown_in};
 use crate::analysis::Stop;
 use crate::analysis::advice::{Advice, advise};
@@ -40,10 +40,13 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Outcome> {
         return follow(arguments, criteria, &plan);
     }
     let observations = &reading::read(&sources, plan.clone(), &mut progress())?;
-    let text = Miner { arguments, criteria, schema: &plan.schema, sources: &sources, observations }
-        .mine()?;
-    let Some(path) = &arguments.output else { return Ok(Outcome::Done(text)) };
-    write_new(path, &text)?;
+    let miner =
+        Miner { arguments, criteria, schema: &plan.schema, sources: &sources, observations };
+    let Some(path) = &arguments.output else {
+        miner.mine(&mut |print| stream(io::stdout().lock(), print))?;
+        return Ok(Outcome::Done(String::new()));
+    };
+    miner.mine(&mut |print| stream_new(path, |file| print(file)))?;
     Ok(Outcome::Done(format!("Created {}.\n", path.display())))
 }
 
@@ -57,9 +60,10 @@ fn follow(arguments: &Arguments, criteria: Criteria, plan: &Plan) -> anyhow::Res
             let sources = &reading::sources(&now);
             match follower.catch_up(&now, plan, &mut progress()) {
                 Ok(ref observations) => {
-                    let schema = &plan.schema;
-                    let text =
-                        Miner { arguments, criteria, schema, sources, observations }.mine()?;
+                    let (schema, mut text) = (&plan.schema, Vec::new());
+                    Miner { arguments, criteria, schema, sources, observations }
+                        .mine(&mut |print| Ok(print(&mut text)?))?;
+                    let text = String::from_utf8(text)?;
                     let gap = if are_files && !mined.is_empty() { "\n" } else { "" };
                     if let Err(error) =
                         write!(io::stdout(), "{gap}{}", tacit_engine::wording::inert(&text))
@@ -91,7 +95,7 @@ struct Miner<'a> {
 }
 
 impl Miner<'_> {
-    fn mine(&self) -> anyhow::Result<String> {
+    fn mine(&self, to: Destination<'_>) -> anyhow::Result<()> {
         let Self { arguments, criteria, schema, observations, .. } = *self;
         if let Some(unknown) = schema.names().find_map(|name| unknown_selector(observations, name))
         {
@@ -110,33 +114,34 @@ impl Miner<'_> {
             is_wanted: &|| true,
         };
         if arguments.itemsets {
-            return self.itemsets(&classic);
+            return self.itemsets(&classic, to);
         }
         if criteria.method == Method::Calibrated {
-            return self.calibrated(sides);
+            return self.calibrated(sides, to);
         }
         let (counts, tests) =
             classic.mine().map_err(|stop| refusal(stop, &classic, |it| it.mine().is_ok()))?;
         notes::print(notes::on_classic(counts).filter(|_| !arguments.count));
-        Report { counts, criteria, trial: None }.text(&tests, arguments, schema, observations)
+        Report { counts, criteria, trial: None }.send(&tests, arguments, schema, observations, to)
     }
 
-    fn itemsets(&self, classic: &Classic<'_>) -> anyhow::Result<String> {
+    fn itemsets(&self, classic: &Classic<'_>, to: Destination<'_>) -> anyhow::Result<()> {
         let counted = |classic: &Classic<'_>| classic.with_request(|request| request.count());
         let refuse = |stop| refusal(stop, classic, |it| counted(it).is_ok());
         if !self.arguments.count {
             let itemsets = classic.with_request(|request| request.list()).map_err(refuse)?;
-            return super::itemsets::print(&itemsets, self.observations, self.arguments.format)
-                .map(|()| String::new());
+            return to(&|out| {
+                super::itemsets::print(out, &itemsets, self.observations, self.arguments.format)
+            });
         }
         let itemsets = counted(classic).map_err(refuse)?;
-        Ok(match self.arguments.format {
-            Format::Text => format!("{}\n", count(itemsets as usize, "itemset")),
-            Format::Json => format!("{}\n", serde_json::json!({ "itemsets": itemsets })),
+        to(&|out| match self.arguments.format {
+            Format::Text => writeln!(out, "{}", count(itemsets as usize, "itemset")),
+            Format::Json => writeln!(out, "{}", serde_json::json!({ "itemsets": itemsets })),
         })
     }
 
-    fn calibrated(&self, sides: &Sides) -> anyhow::Result<String> {
+    fn calibrated(&self, sides: &Sides, to: Destination<'_>) -> anyhow::Result<()> {
         let Self { arguments, criteria, observations, .. } = *self;
         let calibrated = Calibrated {
             observations,
@@ -167,11 +172,12 @@ impl Miner<'_> {
         };
         let criteria =
             Criteria { threshold: (rules > 0).then_some(calibration.threshold), ..criteria };
-        Report { counts, criteria, trial: Some(calibration.trial) }.text(
+        Report { counts, criteria, trial: Some(calibration.trial) }.send(
             &calibration.rules,
             arguments,
             self.schema,
             observations,
+            to,
         )
     }
 }

@@ -2,6 +2,7 @@
 
 use core::fmt::NumBuffer;
 use std::borrow::Cow;
+use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, ensure};
@@ -21,6 +22,15 @@ use crate::analysis::{Numbered, NumberedRule};
 use crate::model::{Criteria, Item, Observations, Schema, Score, Treatment};
 use crate::present::words;
 use crate::syntax::print;
+
+/// More than a rule's line has besides its sides.
+const LINE_FRAME: usize = 80;
+/// Text is written in pieces of this size, which stay near the processor.
+pub(super) const PIECE: usize = 1 << 16;
+
+/// Writes an answer. Whatever could refuse it has been checked before.
+pub(super) type Printer<'a> = &'a dyn Fn(&mut dyn Write) -> io::Result<()>;
+pub(super) type Destination<'a> = &'a mut dyn FnMut(Printer<'_>) -> anyhow::Result<()>;
 
 pub(super) struct Report {
     pub counts: Counts,
@@ -43,34 +53,40 @@ struct RuleJson<'a> {
 }
 
 impl Report {
-    pub(super) fn text(
+    pub(super) fn send(
         &self,
         mined: &impl Numbered,
         arguments: &Arguments,
         schema: &Schema,
         observations: &Observations,
-    ) -> anyhow::Result<String> {
+        to: Destination<'_>,
+    ) -> anyhow::Result<()> {
         let Counts { itemsets, rules, positive, negative } = self.counts;
+        let schema = &settled(schema, observations);
         match (arguments.count, arguments.format) {
-            (true, Format::Json) => Ok(serde_json::to_string(&self.counts)? + "\n"),
+            (true, Format::Json) => to(&|out| write_json(out, &self.counts)),
             (true, Format::Text) => {
                 let (itemsets, rules) =
                     (count(itemsets as usize, "itemset"), count(rules as usize, "rule"));
-                Ok(format!("{itemsets}, {rules}: {positive} positive, {negative} negative\n"))
+                to(&|out| {
+                    writeln!(out, "{itemsets}, {rules}: {positive} positive, {negative} negative")
+                })
             }
-            (false, Format::Json) => self.json(mined, &settled(schema, observations), observations),
+            (false, Format::Json) => to(&|out| self.json(out, mined, schema, observations)),
             (false, Format::Text) => {
-                self.file(mined, arguments, &settled(schema, observations), observations)
+                let head = self.head(mined.rules().len(), arguments, schema, observations)?;
+                send_file(&head, mined, observations, to)
             }
         }
     }
 
     fn json(
         &self,
+        out: &mut dyn Write,
         mined: &impl Numbered,
         schema: &Schema,
         observations: &Observations,
-    ) -> anyhow::Result<String> {
+    ) -> io::Result<()> {
         #[derive(Serialize)]
         struct Whole<'a> {
             #[serde(flatten)]
@@ -105,18 +121,18 @@ impl Report {
                 leverage: stated.leverage(),
             }
         };
-        Ok(serde_json::to_string(&Whole { summary, rules: mined.rules().map(rule).collect() })?
-            + "\n")
+        write_json(out, &Whole { summary, rules: mined.rules().map(rule).collect() })
     }
 
-    fn file(
+    /// Of a rules file: all that comes before the rules.
+    fn head(
         &self,
-        mined: &impl Numbered,
+        rules: usize,
         arguments: &Arguments,
         schema: &Schema,
         observations: &Observations,
     ) -> anyhow::Result<String> {
-        let (unit, rules) = (words::unit(observations), mined.rules().len());
+        let unit = words::unit(observations);
         let mut text =
             format!("# Mined from {}, best first.\n", count(observations.rows.len(), unit));
         text.extend(
@@ -132,18 +148,34 @@ impl Report {
             .map(|path| seen_from(path, arguments.output.as_deref()))
             .collect::<Result<_, _>>()?;
         text += &print::block(&title(&arguments.data[0]), &paths, schema, &self.criteria);
-
         text.extend((rules > 0).then_some('\n'));
-        text.reserve(100 * rules);
+        Ok(text)
+    }
+}
 
-        let spellings = spellings(observations);
-        let sides = spelt_sides(mined, observations, |items| {
-            print::side(items.iter().map(|&item| &spellings[item as usize]))
-        });
-        for NumberedRule { sides: numbers, is_negative, weight, figures } in mined.rules() {
+fn write_json(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
+    let mut out = io::BufWriter::with_capacity(PIECE, out);
+    serde_json::to_writer(&mut out, value)?;
+    writeln!(out)?;
+    out.flush()
+}
+
+fn send_file(
+    head: &str,
+    mined: &impl Numbered,
+    observations: &Observations,
+    to: Destination<'_>,
+) -> anyhow::Result<()> {
+    let spellings = spellings(observations);
+    let sides = spelt_sides(mined, observations, |items| {
+        print::side(items.iter().map(|&item| &spellings[item as usize]))
+    });
+    let for_each_piece = |visit: &mut dyn FnMut(&str) -> io::Result<()>| {
+        let mut text = head.to_owned();
+        for NumberedRule { sides: [given, then], is_negative, weight, figures } in mined.rules() {
             print::write_expectation(
                 &mut text,
-                numbers.map(|it| &*sides[&it]),
+                [&sides[&given], &sides[&then]],
                 is_negative,
                 weight,
             );
@@ -153,13 +185,26 @@ impl Report {
             text.push_str(" of ");
             text.push_str(stated.given.format_into(&mut NumBuffer::new()));
             text.push('\n');
-            ensure!(
-                Buffer::fits(text.len()),
-                "these {rules} rules would be over the limit of 64 MiB for a rules file; `--top N` keeps the best"
-            );
+            if text.len() > PIECE {
+                visit(&text)?;
+                text.clear();
+            }
         }
-        Ok(text)
-    }
+        visit(&text)
+    };
+
+    let (rules, mut bytes) = (mined.rules().len(), 0);
+    let longest = sides.values().map(String::len).max().unwrap_or_default();
+    let mut measure = |piece: &str| {
+        bytes += piece.len();
+        Buffer::fits(bytes).ok_or(io::ErrorKind::FileTooLarge.into())
+    };
+    ensure!(
+        Buffer::fits(head.len() + rules * (2 * longest + LINE_FRAME))
+            || for_each_piece(&mut measure).is_ok(),
+        "these {rules} rules would be over the limit of 64 MiB for a rules file; `--top N` keeps the best"
+    );
+    to(&|out| for_each_piece(&mut |piece| out.write_all(piece.as_bytes())))
 }
 
 /// By their numbers, each with its items in alphabetical order.
