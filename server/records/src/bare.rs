@@ -36,7 +36,8 @@ impl Bare {
     /// Says whether the last doubt is settled. A zero may stand for a missing date.
     pub(crate) fn look_for_count(&mut self, text: &str, number: Decimal) -> bool {
         let whole = number.times(1).unwrap_or(i64::MAX);
-        self.has_counts[size(whole)] |= whole != 0 && matches!(look(text, whole), Look::Count);
+        self.has_counts[size(whole)] |=
+            whole != 0 && matches!(look(text, whole), Look::Count) && !is_time_of_day(text);
         self.has_counts[self.doubted]
     }
 
@@ -103,9 +104,32 @@ fn look(text: &str, whole: i64) -> Look {
         6 if is_whole && begins_with_date(&format!("20{text}")) => Look::Doubtful(
             "may be a date or count milliseconds; write the year in full, or give the unit `ms`",
         ),
+        6 if text.starts_with('0') && whole >= 10_000 && is_time_of_day(text) => Look::Doubtful(
+            "may be a time of day or count milliseconds; write it with colons, or give the unit `ms`",
+        ),
         10 if is_whole && begins_with_date(text) => Look::Doubtful(
             "may be a date and hour or count seconds; write the minutes too, or give the unit `s`",
         ),
+        // As counts from 1970, these would be after 2033, and before 1992.
+        10 | 12
+            if is_whole && ("20".."70").contains(&&text[..2]) && is_short_date_and_time(text) =>
+        {
+            Look::Doubtful(
+                "may be a date and time or a count; write the year in full, or give its unit",
+            )
+        }
+        18 if is_whole && ("63".."65").contains(&&text[..2]) => Look::Doubtful(
+            "may count nanoseconds or the ticks of .NET; write it as a date, or give the unit `ns`",
+        ),
+        8 if !is_whole
+            && begins_with_date(text)
+            && matches!(text.len(), 13 | 15)
+            && text[8..].starts_with('.') =>
+        {
+            Look::Doubtful(
+                "may be a date and time or count milliseconds; write `T` for its point, or give the unit `ms`",
+            )
+        }
         8 if is_whole && !begins_with_date(text) && ends_in_year(text) => Look::Doubtful(
             "may be a date or count milliseconds; write the year first, or give the unit `ms`",
         ),
@@ -123,6 +147,20 @@ fn begins_with_date(text: &str) -> bool {
     ("1970"..="2099").contains(&&text[..4])
         && ("01"..="12").contains(&&text[4..6])
         && ("01"..="31").contains(&&text[6..8])
+}
+
+/// Such as `093000`.
+fn is_time_of_day(text: &str) -> bool {
+    text.len() == 6
+        && leading_digits(text) == 6
+        && &text[..2] < "24"
+        && &text[2..4] < "60"
+        && &text[4..] < "60"
+}
+
+/// Such as `2401151030`, with or without seconds.
+fn is_short_date_and_time(digits: &str) -> bool {
+    begins_with_date(&format!("20{digits}")) && is_time_of_day(&format!("{:0<6}", &digits[6..]))
 }
 
 /// Of eight digits, with the day or the month first.

@@ -141,12 +141,8 @@ impl Clock {
     #[cold]
     fn any(&mut self, text: &str) -> Result<i64, TimeError> {
         if let Ok((number, own_unit)) = Decimal::with_unit(text, self.mark) {
-            if text.split_once("E+").is_some_and(|(digits, power)| {
-                digits.len() <= "1.23456".len() && power.parse::<u8>().is_ok_and(|it| it >= 9)
-            }) {
-                return Err(TimeError::Invalid(
-                    "has lost its last digits in a spreadsheet; format the column as a number and save it again",
-                ));
+            if crate::is_rounded(text.as_bytes()) {
+                return Err(TimeError::Invalid(crate::ROUNDED));
             }
             if let Some(unit) = own_unit.or(self.unit) {
                 return number.times(unit).ok_or(OUT_OF_RANGE);

@@ -25,7 +25,9 @@ pub use baskets::{Baskets, Separator};
 pub use bookmark::Bookmark;
 pub use clock::{Clock, DateOrder, TimeError, moment_text};
 pub use error::{Error, Halt};
-pub use number::{Decimal, DecimalMark, nanoseconds_in, parse_duration, plain_number};
+pub use number::{
+    Decimal, DecimalMark, ROUNDED, is_rounded, nanoseconds_in, parse_duration, plain_number,
+};
 pub use row::Row;
 pub use sorter::Sorter;
 pub use source::Source;

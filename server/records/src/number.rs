@@ -4,14 +4,29 @@ const SECOND: u64 = 1_000_000_000;
 const UNITS: [(&[&str], u64); 7] = [
     (&["ms", "msec", "millis"], SECOND / 1000),
     (&["s", "sec", "secs", "seconds"], SECOND),
-    (&["ns"], 1),
-    (&["us", "µs", "μs"], 1000),
+    (&["ns", "nanos"], 1),
+    (&["us", "µs", "μs", "micros"], 1000),
     (&["min", "mins", "minutes"], 60 * SECOND),
-    (&["h", "hours"], 3600 * SECOND),
+    (&["h", "hr", "hrs", "hours"], 3600 * SECOND),
     (&["d", "days"], 86_400 * SECOND),
 ];
 /// What may stand between thousands, besides a point or a comma.
 const SPACERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\'', '’', '_'];
+
+/// What is wrong with a cell that [`is_rounded`].
+pub const ROUNDED: &str =
+    "has lost its last digits in a spreadsheet; format the column as a number and save it again";
+
+/// Whether a cell is what a spreadsheet leaves of a long number, such as `1.23457E+15`.
+#[inline]
+pub fn is_rounded(cell: &[u8]) -> bool {
+    let [digits @ .., b'E', b'+', tens @ b'0'..=b'9', ones @ b'0'..=b'9'] = cell else {
+        return false;
+    };
+    (1..="1.23456".len()).contains(&digits.len())
+        && digits.iter().all(|byte| b"0123456789.,".contains(byte))
+        && [tens, ones] >= [&b'0', &b'9']
+}
 
 /// How many nanoseconds a unit of time has.
 pub fn nanoseconds_in(unit: &str) -> Option<u64> {

@@ -58,6 +58,10 @@ fn the_whole_log_tells_dates_from_counts() {
     assert_refused(monitor(DEADLINE, &[&a, &b]), "as spreadsheets do, days");
     assert_refused(monitor(DEADLINE, &[&file("c", "1705312800"), &a, &b]), "days");
     assert_eq!(monitor(DEADLINE, &[&a, &b, &other]), Ok([1, 0]));
+    let [a, b] = pair("095959", "100000");
+    assert_refused(monitor(DEADLINE, &[&a, &b]), "may be a time of day");
+    let [a, b] = pair("095959", "095961");
+    assert_eq!(monitor(DEADLINE, &[&a, &b]), Ok([1, 0]));
     let [a, b] = pair("20240115", "20240117");
     assert_eq!(monitor(DEADLINE, &[&a, &b]), Ok([1, 1]));
     let [a, b] = pair("24-01-15 23:59:58", "24-01-16 00:00:01");
@@ -127,4 +131,21 @@ fn a_date_and_a_time_of_day_are_paired() {
         assert!(spec.contains(&format!("time date, {clock} ")), "{spec}");
         assert_eq!(report(&project, "monitor spec.tfsm")["steps"], 59);
     }
+}
+
+#[test]
+fn sessions_that_a_spreadsheet_has_rounded_are_refused() {
+    let log = |session: &str| format!("session,input,time\n{session},a,1\n{session},b,2\n");
+    assert_refused(monitor(DEADLINE, &[&log("1.23457E+15")]), "lost its last digits");
+    assert_eq!(monitor(DEADLINE, &[&log("LINE+15")]), Ok([1, 0]));
+}
+
+#[test]
+fn a_unit_in_the_name_of_a_column_must_be_confirmed() {
+    let log = "session,input,output,Duration (hrs),time_s\ns,pay,200,5,7\n";
+    let with = |line: &str| monitor(&format!("log L from \"x\" {{ {line} }}\n{QUICK}"), &[log]);
+    assert_refused(with("duration \"Duration (hrs)\""), "seems to be in `h`");
+    assert_refused(with("time time_s"), "seems to be in `s`");
+    assert_eq!(with("duration \"Duration (hrs)\" h  time time_s s"), Ok([1, 1]));
+    assert_eq!(with("duration \"Duration (hrs)\" ms"), Ok([1, 0]));
 }

@@ -142,6 +142,48 @@ fn a_late_date_settles_the_order_of_day_and_month() {
 }
 
 #[test]
+fn ties_are_pointed_out_only_within_a_session_of_a_log_that_runs_backwards() {
+    for (rows, is_doubtful) in [
+        ("s,c,9 s,b,5 t,a,5 s,a,5", true),
+        ("s,c,9 s,b,5 t,a,5 s,a,4", false),
+        ("s,c,9 s,b,5 t,a,5 s,a,5 t,a,6", false),
+        ("s,b,5 t,a,5 s,a,5", false),
+    ] {
+        let log = format!("session,input,time\n{}\n", rows.replace(' ', "\n"));
+        let project = project("", "deadline d: b leads to c within 1ms", &log);
+        for said in [run(&project, "monitor spec.tfsm").stderr, run(&project, "check").stdout] {
+            assert_eq!(said.contains("as in line 5"), is_doubtful, "{rows}: {said}");
+        }
+    }
+}
+
+#[test]
+fn a_pass_that_may_rest_on_a_misreading_has_a_warning() {
+    let rule = "invariant i: pay -> not {500}";
+    for (options, log, doubt) in [
+        ("", "input,output pay,200 pay,500.0", Some("`\"500.0\"` for `500`")),
+        ("", "input,output pay,200 Pay,500", Some("`Pay` for `pay`")),
+        ("where env = prod", "input,output,env pay,200,prod a,1,test pay,500,PROD", Some("`PROD`")),
+        ("", "case_id,input,output 1,pay,200", Some("a column `case_id`")),
+        (
+            "session case_id  where env = prod",
+            "case_id,input,output,env 1,pay,200,prod 1,a,1,test",
+            None,
+        ),
+    ] {
+        let project = project(options, rule, &log.replace(' ', "\n"));
+        let strict = run(&project, "monitor spec.tfsm --strict");
+        assert_eq!(strict.code, i32::from(doubt.is_some()), "{log}");
+        assert!(strict.stderr.contains(doubt.unwrap_or_default()), "{}", strict.stderr);
+        assert_eq!(run(&project, "monitor spec.tfsm").code, 0);
+        assert_eq!(
+            project.check("spec.tfsm").codes(),
+            Vec::from_iter(doubt.map(|_| "doubtful-log"))
+        );
+    }
+}
+
+#[test]
 fn standard_input_is_read_if_its_sessions_are_in_order() {
     let project = project("", "invariant i: a, b -> {x}", "");
     let pipe = |log: &str| {

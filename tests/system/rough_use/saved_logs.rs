@@ -107,12 +107,18 @@ fn a_column_under_another_name_is_no_pass_and_no_drift() {
         ("a.tfsm", crate::LAMP),
         ("a.csv", "session,user,input,output\na,x,press,light\n"),
         ("b.csv", "session,user_id,input,status\nb,x,press,dark\n"),
+        ("c.csv", "visit,user,input,output\nc,x,press,light\nd,x,press,light\n"),
     ]);
     assert_says(&run(&project, "monitor a.tfsm a.csv b.csv --strict"), 1, "no `output` for 1 step");
     assert_says(
         &run(&project, "drift a.tfsm --old a.csv --new b.csv"),
         2,
         "only the old logs have a `user`",
+    );
+    assert_says(
+        &run(&project, "drift a.tfsm --old a.csv --new c.csv"),
+        2,
+        "the new logs have no `session`",
     );
 }
 

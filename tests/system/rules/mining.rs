@@ -176,3 +176,16 @@ fn mistaken_options_say_what_to_do() {
         assert!(actual.contains(message), "{actual}");
     }
 }
+
+#[test]
+fn rules_that_no_rules_file_could_hold_are_refused_before_any_is_printed() {
+    let mine = |items: usize| {
+        let row = Vec::from_iter((0..items).map(|item| format!("{item}{}", "x".repeat(400))));
+        let project = Project::new(&[("a.dat", &format!("{}\nother\n", row.join(" ")))]);
+        run(&project, "mine a.dat --method classic --support 0.5")
+    };
+    // Each item is on the left, on the right or on neither, and no side is empty.
+    assert_eq!(rule_lines(&mine(9).stdout).len(), 3_usize.pow(9) - 2 * 2_usize.pow(9) + 1);
+    let refused = mine(10);
+    assert!(refused.stdout.is_empty() && refused.stderr.contains("64 MiB"), "{}", refused.stderr);
+}

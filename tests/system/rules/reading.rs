@@ -133,6 +133,20 @@ fn rows_of_units_and_totals_are_pointed_out() {
 }
 
 #[test]
+fn a_header_below_a_title_that_is_as_wide_is_pointed_out() {
+    let table = format!("colour,shape\n{}", "red,round\nblue,square\n".repeat(40));
+    for (title, is_doubtful) in [("Sales report,March\n", true), ("", false)] {
+        let project = Project::new(&[("a.csv", &format!("{title}{table}"))]);
+        let notes = super::run(&project, "mine a.csv").stderr;
+        assert_eq!(
+            notes.contains("a.csv:2: this row looks like units or the header"),
+            is_doubtful,
+            "{notes}"
+        );
+    }
+}
+
+#[test]
 fn lists_of_items_are_sets() {
     assert_eq!(items("a.dat", "1 2\t3  1 \r\n\r\n2\n", ""), "1 1, 2 2, 3 1");
     assert_eq!(items("a.dat", "1 2 3\n", "--ignore 2"), "1 1, 3 1");
@@ -180,4 +194,34 @@ fn a_file_that_cannot_be_read_names_its_line_and_cause() {
     }
     project.write("a.csv", "a,c\n1,2\n");
     assert!(error(&project, "mine good.csv a.csv").contains("a.csv:1: there is no column `b`"));
+}
+
+const FREE_IS_LOW: &str =
+    "observations O { cut amount at 1000 }\nexpect {plan=free} => not {amount=high}";
+
+#[test]
+fn a_value_that_a_cut_column_cannot_have_is_an_error_without_data_too() {
+    for value in ["hihg", "5000"] {
+        let rules = FREE_IS_LOW.replace("high", value);
+        let project =
+            Project::new(&[("a.tacit-rules", &rules), ("a.csv", "plan,amount\nfree,5000\n")]);
+        assert!(error(&project, "test a.tacit-rules a.csv").contains("`amount` is cut at 1000"));
+        assert_eq!(project.check("a.tacit-rules").codes(), ["unknown-name"]);
+    }
+}
+
+#[test]
+fn an_amount_that_may_be_high_never_passes_in_silence() {
+    for (table, code, said) in [
+        ("plan,amount\nfree,5\nfree,inf\nfree,-Infinity\n", 1, "2 plausible, 1 suspicious"),
+        ("plan,amount\nfree,5\nfree,########\n", 0, "a.csv:3: `########`"),
+        ("plan\tamount\tfee\nfree\t2.000\t2,75\n", 2, "one between thousands"),
+        ("plan\tamount\tfee\nfree\t2.000\t2.75\n", 0, "1 plausible"),
+        ("session,input,plan,amount\n1.23457E+15,pay,free,5\n", 2, "lost its last digits"),
+    ] {
+        let project = Project::new(&[("a.tacit-rules", FREE_IS_LOW), ("a.csv", table)]);
+        let run = super::run(&project, "test a.tacit-rules a.csv");
+        let text = run.stdout + &run.stderr;
+        assert!(run.code == code && text.contains(said), "{table}: {text}");
+    }
 }

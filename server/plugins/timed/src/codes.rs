@@ -20,6 +20,7 @@ pub const NONDETERMINISTIC_MACHINE: Code = Code::hint("nondeterministic-machine"
 pub const LOG_VIOLATION: Code = Code::error("log-violation");
 pub const NONCONFORMING_LOG: Code = Code::error("nonconforming-log");
 pub const UNCHECKED_ON_LOGS: Code = Code::warning("unchecked-on-logs");
+pub const DOUBTFUL_LOG: Code = Code::warning("doubtful-log");
 pub const MISSING_LOG: Code = Code::warning("missing-log");
 pub const USER_MODEL_STALE: Code = Code::warning("user-model-stale");
 
@@ -42,6 +43,7 @@ pub const ALL: &[Code] = &[
     LOG_VIOLATION,
     NONCONFORMING_LOG,
     UNCHECKED_ON_LOGS,
+    DOUBTFUL_LOG,
     MISSING_LOG,
     USER_MODEL_STALE,
 ];

@@ -7,6 +7,7 @@ use tacit_engine::jobs::{Budget, Exhausted};
 use tacit_records::{Error, Source};
 
 use crate::analysis::excerpt::{Collector, Excerpt};
+use crate::analysis::lookalikes::{Lookalike, lookalikes};
 use crate::analysis::mining::{LogMined, MAX_MINED_STEPS, Request, mine_log};
 use crate::analysis::monitor::{Findings, Monitor, Standing};
 use crate::analysis::observer::Place;
@@ -14,7 +15,7 @@ use crate::analysis::users::{
     Census, Distance, Evidence, MAX_MERGED_STEPS, Pyramids, Tracker, merge_states,
 };
 use crate::model::{Machine, Rule, UserBlock};
-use crate::reading::{Log, Progress, read};
+use crate::reading::{Log, Progress, Remarks, read};
 
 pub trait Study: Clone + Hash + Send + Sync + 'static {
     type Output: Send + Sync;
@@ -38,8 +39,8 @@ pub struct Monitored {
     pub sessions: u64,
     pub steps: u64,
     pub findings: Findings,
-    /// If `where` left out every row of a log, a sentence that says so.
-    pub all_left_out: Option<String>,
+    pub remarks: Remarks,
+    pub lookalikes: Vec<Lookalike>,
     sources: Vec<Source>,
 }
 
@@ -61,7 +62,8 @@ impl Study for Monitoring {
             sessions: reading.sessions,
             steps: reading.steps,
             findings: monitor.findings,
-            all_left_out: reading.all_left_out,
+            remarks: reading.remarks,
+            lookalikes: lookalikes(&self.rules, self.machine.as_deref(), &reading.vocabulary),
             sources,
         })
     }

@@ -14,7 +14,7 @@ use super::verdicts::{Printer, Summary};
 use super::{notes, progress, sources, unknown_in};
 use crate::analysis::judge::{Decision, Judge};
 use crate::model::{Expectation, Layout, Method, Observations, Schema, Score, Treatment, Vote};
-use crate::present::names::{is_side_of, quoted, unknown_heading};
+use crate::present::names::{is_side_of, quoted, unknown_heading, unknown_side};
 use crate::present::words::unit;
 use crate::reading::{self, Plan};
 use crate::syntax::{RULES, RulesFile, print, rules_file};
@@ -141,6 +141,9 @@ fn read(
         || !observations.columns.is_empty()
             && items.iter().all(|item| observations.column(item).is_none());
     for item in items.iter().filter(|item| observations.find(item).is_none()) {
+        if let Some(unknown) = unknown_side(&own.cuts, item) {
+            bail!("a rule has {}, but {}", quoted(item), unknown.problem);
+        }
         match observations.column(item) {
             None if needs_all => {
                 return Err(unknown_in(

@@ -8,7 +8,9 @@ use tacit_engine::{
 };
 use tacit_records::Error;
 
-use super::names::{Unknown, is_side_of, misspelt_item, quoted, unknown_heading, unknown_selector};
+use super::names::{
+    Unknown, is_side_of, misspelt_item, quoted, unknown_heading, unknown_selector, unknown_side,
+};
 use super::{edits, words};
 use crate::analysis::figures::shortfall;
 use crate::codes;
@@ -34,8 +36,22 @@ pub fn check(db: &dyn Db, file: File, report: &mut Report) {
             Checker { db, observed, block, out }.check(&observed.figures(db, &mut report.jobs))
         }
         Some(Err(error)) => out.push(unreadable(db, file, block, error)),
+        None if block.paths.is_empty() => {
+            for (item, span) in written.rules.iter().flat_map(Written::items) {
+                let unknown = unknown_side(&written.schema.cuts, item);
+                out.extend(unknown.map(|unknown| unknown_name(file, span, &unknown)));
+            }
+        }
         None => {}
     }
+}
+
+fn unknown_name(file: File, span: Span, Unknown { problem, nearest }: &Unknown) -> Diagnostic {
+    let at = |message| Diagnostic::new(shared::UNKNOWN_NAME, file.at(span), message);
+    let Some(nearest) = nearest else { return at(problem.clone()) };
+    let edit = TextEdit::replace(span, print::item(nearest));
+    at(format!("{problem}\nDid you mean {}?", quoted(nearest)))
+        .with_fix(Action::fix(format!("Change to {}", quoted(nearest)), file, [edit]).preferred())
 }
 
 fn unreadable(db: &dyn Db, file: File, block: &Block, error: &Error) -> Diagnostic {
@@ -163,35 +179,17 @@ impl Checker<'_> {
 
     fn report(&mut self, span: Span, mistake: &Mistake) {
         let file = self.observed.file;
-        let (code, message, fix) = match mistake {
-            Mistake::Unknown(Unknown { problem, nearest: None }) => {
-                (shared::UNKNOWN_NAME, problem.clone(), None)
-            }
-            Mistake::Unknown(Unknown { problem, nearest: Some(nearest) }) => {
-                let fix = Action::fix(
-                    format!("Change to {}", quoted(nearest)),
-                    file,
-                    [TextEdit::replace(span, print::item(nearest))],
-                );
-                (
-                    shared::UNKNOWN_NAME,
-                    format!("{problem}\nDid you mean {}?", quoted(nearest)),
-                    Some(fix),
-                )
-            }
+        self.out.push(match mistake {
+            Mistake::Unknown(unknown) => unknown_name(file, span, unknown),
             Mistake::Undeclared(code, message, line) => {
                 let edit =
                     edits::adding_to_block(self.db, file, self.block, std::slice::from_ref(line));
-                (
-                    *code,
-                    message.clone(),
-                    (!line.is_empty()).then(|| Action::fix(format!("Add `{line}`"), file, [edit])),
-                )
+                let mut diagnostic = Diagnostic::new(*code, file.at(span), message.clone());
+                let fix = || Action::fix(format!("Add `{line}`"), file, [edit]).preferred();
+                diagnostic.fixes.extend((!line.is_empty()).then(fix));
+                diagnostic
             }
-        };
-        let mut diagnostic = Diagnostic::new(code, file.at(span), message);
-        diagnostic.fixes.extend(fix.map(Action::preferred));
-        self.out.push(diagnostic);
+        });
     }
 
     fn staleness(&self, rule: &Written, figures: Figures) -> Option<Diagnostic> {

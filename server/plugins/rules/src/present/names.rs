@@ -2,7 +2,7 @@
 
 use tacit_engine::{names, wording};
 
-use crate::model::{Column, Cut, Observations, Treatment, column_of};
+use crate::model::{Column, Cut, Observations, Treatment, column_of, folded};
 use crate::syntax::print;
 
 /// Shorter names are too like each other for one to be taken for a slip.
@@ -62,6 +62,19 @@ pub fn misspelt_item<'a>(observations: &'a Observations, item: &str) -> Option<&
         observations.items.iter().filter_map(value_of).filter(|other| digits(other) == own_digits);
     let nearest = names::nearest(value, values).filter(|_| value.len() >= LEAST_MISSPELT)?;
     observations.items.iter().find(|other| value_of(other) == Some(nearest))
+}
+
+/// For an item that a cut makes impossible, or that is a slip for one of its sides. It needs no data.
+pub fn unknown_side(cuts: &[(String, Cut)], item: &str) -> Option<Unknown> {
+    let (column, value) = item.rsplit_once('=')?;
+    let (name, cut) = cuts.iter().find(|(name, _)| folded(name) == folded(column))?;
+    let side = names::nearest(value, Cut::SIDES);
+    let is_wrong =
+        side.map_or(value.parse::<Cut>().is_ok(), |side| !side.eq_ignore_ascii_case(value));
+    is_wrong.then(|| Unknown {
+        problem: format!("{} is cut at {cut}, so its values are `low` and `high`", quoted(name)),
+        nearest: side.map(|side| format!("{column}={side}")),
+    })
 }
 
 /// Whether an item is the `low` or the `high` of its column.

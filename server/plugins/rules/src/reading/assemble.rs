@@ -5,11 +5,11 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashSet;
 use serde_json::Value;
-use tacit_records::{DecimalMark, Error};
+use tacit_records::{DecimalMark, Error, Format};
 
 use super::cells::{Cells, Lists, printable};
 use super::checks::{check_header, check_marks, check_numbers, doubts};
-use super::numbers::{Numbers, is_missing, is_number, is_numeric, mark_shown_by};
+use super::numbers::{Numbers, infinity, is_missing, is_number, is_numeric, mark_shown_by};
 use super::sessions::sessions;
 use super::{Reader, guess};
 use crate::model::{
@@ -56,12 +56,14 @@ pub(super) fn table(mut reader: Reader) -> Result<Observations, Error> {
     );
     // `2.1` may be a version, and between commas `38,40` may be a list.
     let is_telling = |(cells, mark): &(&Cells, &Option<DecimalMark>)| match mark {
-        Some(DecimalMark::Comma) => reader.has_semicolons,
+        Some(DecimalMark::Comma) => reader.has_semicolons(),
         Some(DecimalMark::Point) => !is_version(&cells.key),
         None => false,
     };
     let shared_mark =
         reader.columns.iter().zip(&marks).find(is_telling).and_then(|(_, mark)| *mark);
+    let shows_comma = marks.contains(&Some(DecimalMark::Comma))
+        && matches!(reader.format, Some(Format::Delimited(b'\t' | b'|')));
     let (mut vocabulary, mut columns, mut meanings) =
         (Vocabulary::default(), Vec::new(), Vec::new());
     for index in 0..reader.columns.len() {
@@ -69,7 +71,7 @@ pub(super) fn table(mut reader: Reader) -> Result<Observations, Error> {
         let said = treatment_said(&reader, cells);
         // Spreadsheets take semicolons just where the comma is decimal.
         let by_delimiter = || {
-            (reader.has_semicolons && cells.values.iter().any(|it| it.contains(',')))
+            (reader.has_semicolons() && cells.values.iter().any(|it| it.contains(',')))
                 .then_some(DecimalMark::Comma)
         };
         let mark = || {
@@ -101,7 +103,13 @@ pub(super) fn table(mut reader: Reader) -> Result<Observations, Error> {
             !named.is_empty() && named.contains(&folded(&format!("{}={text}", cells.name)))
         };
         if let Some(numbers) = numbers.as_ref().filter(|_| cut.is_some()) {
-            doubts.extend(check_numbers(&reader, cells, numbers, (are_numeric[index], &is_named))?);
+            doubts.extend(check_numbers(
+                &reader,
+                cells,
+                numbers,
+                (are_numeric[index], &is_named),
+                shows_comma,
+            )?);
         } else if let Some(numbers) =
             numbers.as_ref().filter(|_| with_numbers.contains(&*cells.key))
         {
@@ -188,6 +196,12 @@ fn meaning(
             (Some((_, Some(number))), Some(cut)) => {
                 let side = cut.side_of(number);
                 meaning.push([*sides[side].get_or_insert_with(|| item(Cut::SIDES[side]))]);
+            }
+            (Some(_), Some(cut))
+                if let Some(end) = infinity(text)
+                    && !is_named(text) =>
+            {
+                meaning.push([item(Cut::SIDES[cut.side_of(end)])]);
             }
             (Some((numbers, Some(_))), _) if !is_named(text) => {
                 meaning.push([item(&numbers.spelling(value))])

@@ -4,7 +4,7 @@ use tacit_records::Error;
 
 use super::Reader;
 use super::cells::Cells;
-use super::numbers::{Numbers, is_missing, is_number};
+use super::numbers::{Numbers, is_missing, is_number, is_too_wide};
 use crate::model::Place;
 
 pub(super) fn check_header(reader: &Reader) -> Result<(), Error> {
@@ -25,39 +25,49 @@ pub(super) fn doubts(reader: &Reader, are_numeric: &[bool]) -> Vec<(Place, Strin
     let numeric = reader.columns.iter().zip(are_numeric).filter(|(_, is_numeric)| **is_numeric);
     let mut firsts =
         numeric.map(|(cells, _)| cells.text(0)).filter(|text| !is_missing(text)).peekable();
-    let has_units = reader.header_line.is_some()
-        && firsts.peek().is_some()
-        && firsts.all(|text| !is_number(text));
-    let units = has_units.then_some((reader.places[0], "units"));
-    let all = units.into_iter().chain(reader.total.map(|place| (place, "a total")));
-    let all = all.chain(reader.remark.map(|place| (place, "a title or a footnote")));
-    all.map(|(place, kind)| {
-        (
-            place,
-            format!(
-                "this row looks like {kind}, but counts as an observation; delete it if it is none"
-            ),
-        )
-    })
-    .collect()
+    let lacks_numbers = firsts.peek().is_some() && firsts.all(|text| !is_number(text));
+    let heading = (reader.header_line.is_some() && (lacks_numbers || is_first_row_alone(reader)))
+        .then(|| {
+            let doubt = "this row looks like units or the header, but counts as an observation; \
+                     delete it, or the title above it";
+            (reader.places[0], doubt.to_owned())
+        });
+    let others = [(reader.total, "a total"), (reader.remark, "a title or a footnote")];
+    let others = others.into_iter().filter_map(|(place, kind)| {
+        let doubt = format!(
+            "this row looks like {kind}, but counts as an observation; delete it if it is none"
+        );
+        Some((place?, doubt))
+    });
+    heading.into_iter().chain(others).collect()
+}
+
+/// Whether no value of the first row comes again, though several columns have few values.
+fn is_first_row_alone(reader: &Reader) -> bool {
+    let mut columns = reader.columns.iter().filter(|cells| cells.is_read);
+    let has_few_values = |cells: &&Cells| 10 * cells.values.len() < cells.rows.len();
+    columns.clone().filter(has_few_values).count() > 1
+        && columns.all(|cells| !cells.rows[1..].contains(&cells.rows[0]))
 }
 
 /// Of a column that is cut. A few cells that only look like numbers give a doubt, and many an error.
+/// `shows_comma` if another column has what may be a decimal comma.
 pub(super) fn check_numbers(
     reader: &Reader,
     cells: &Cells,
     numbers: &Numbers<'_>,
     (is_numeric, is_named): (bool, &dyn Fn(&str) -> bool),
+    shows_comma: bool,
 ) -> Result<Option<(Place, String)>, Error> {
-    // Where cells are cut at semicolons, a point is as likely to stand between thousands.
-    let has_semicolons = reader.has_semicolons || reader.has_mixed_delimiters;
+    // Beside semicolons or decimal commas, a point is as likely to stand between thousands.
+    let doubts_points = reader.has_semicolons() || reader.has_mixed_delimiters || shows_comma;
     check_marks(reader, cells, numbers, &|text| {
-        text.contains(',') || has_semicolons && text.contains('.')
+        text.contains(',') || doubts_points && text.contains('.')
     })?;
     let is_unread = |&value: &u32| {
         let text = || cells.values.get(value);
         numbers.of(value).is_none()
-            && text().contains(|it: char| it.is_ascii_digit())
+            && (text().contains(|it: char| it.is_ascii_digit()) || is_too_wide(text()))
             && !is_missing(text())
             && !is_named(text())
     };

@@ -61,8 +61,8 @@ struct Reader {
     /// Of the first file.
     layout: Option<Layout>,
     header_line: Option<u64>,
-    has_semicolons: bool,
-    /// Whether only some files have those, so that no decimal mark holds for all.
+    format: Option<Format>,
+    /// Whether only some files have semicolons, so that no decimal mark holds for all.
     has_mixed_delimiters: bool,
     /// The last row, if it looks like a total.
     total: Option<Place>,
@@ -132,7 +132,7 @@ impl Reader {
             columns: Vec::new(),
             layout: None,
             header_line: None,
-            has_semicolons: false,
+            format: None,
             has_mixed_delimiters: false,
             total: None,
             remark: None,
@@ -203,13 +203,13 @@ impl Reader {
         start.map(|start| table.skip_to(start, source, pass.consumed.clone())).transpose()?;
         if self.sources.len() == 1 {
             self.header_line = table.header_line();
-            self.has_semicolons = table.format() == Format::Delimited(b';');
+            self.format = Some(table.format());
             if self.session.is_empty() {
                 self.session.extend(guess::session(&table).map(String::from));
             }
         }
         self.has_mixed_delimiters |=
-            self.has_semicolons != (table.format() == Format::Delimited(b';'));
+            self.has_semicolons() != (table.format() == Format::Delimited(b';'));
         let earlier = self.columns.len();
         let mut places = vec![None; earlier];
         for name in Vec::from_iter(table.columns().map(String::from)) {
@@ -283,6 +283,10 @@ impl Reader {
             Some(_) => Err(format!("several columns are called `{name}`")),
             None => Ok(()),
         }
+    }
+
+    fn has_semicolons(&self) -> bool {
+        self.format == Some(Format::Delimited(b';'))
     }
 
     fn place_of(&self, row: Row<'_>) -> Place {

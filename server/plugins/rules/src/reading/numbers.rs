@@ -13,9 +13,21 @@ const MISSING: [&str; 12] =
     ["", "unknown", "missing", "na", "n/a", "nan", "null", "none", "nil", "?", "-", "."];
 
 pub fn is_missing(text: &str) -> bool {
-    let is_formula_error =
-        text.starts_with('#') && !text[1..].starts_with(|it: char| it.is_ascii_digit());
+    let is_formula_error = text.starts_with('#')
+        && !text[1..].starts_with(|it: char| it.is_ascii_digit() || it == '#');
     is_formula_error || MISSING.iter().any(|missing| text.eq_ignore_ascii_case(missing))
+}
+
+/// What a spreadsheet shows of a number that does not fit its cell.
+pub fn is_too_wide(text: &str) -> bool {
+    text.starts_with("##")
+}
+
+/// Such as `inf` or `-Infinity`, which is on one side of any cut.
+pub fn infinity(text: &str) -> Option<f64> {
+    text.parse()
+        .ok()
+        .filter(|number: &f64| number.is_infinite() && !text.ends_with(char::is_numeric))
 }
 
 fn is_sign(character: char) -> bool {
@@ -63,7 +75,7 @@ pub fn is_numeric(cells: &Cells) -> bool {
         cells.rows.iter().filter(|&&value| value != 0).step_by(1 + cells.rows.len() / 4096)
     {
         match cells.values.get(value) {
-            text if is_missing(text) => {}
+            text if is_missing(text) || is_too_wide(text) || infinity(text).is_some() => {}
             text if is_number(text) => numbers += 1,
             _ => others += 1,
         }

@@ -1,7 +1,7 @@
 //! The rows of a log, grouped into sessions.
 
 use tacit_engine::wording;
-use tacit_records::Error;
+use tacit_records::{Error, ROUNDED, is_rounded};
 
 use super::Reader;
 use super::guess::TRACE_NAME;
@@ -29,6 +29,11 @@ pub(super) fn sessions(reader: &mut Reader) -> Result<(Names, Rows), Error> {
         if name.trim().is_empty() {
             return Err(
                 reader.fault_at(row, format!("this row has no session in `{}`", keys[0].name))
+            );
+        }
+        if let Some(cells) = keys.iter().find(|cells| is_rounded(cells.text(row).as_bytes())) {
+            return Err(
+                reader.fault_at(row, format!("the session `{}` {ROUNDED}", cells.text(row)))
             );
         }
         // Two traces of XES may have one name.

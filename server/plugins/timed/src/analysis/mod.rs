@@ -3,6 +3,7 @@
 pub mod coverage;
 pub mod excerpt;
 mod follower;
+pub mod lookalikes;
 mod matcher;
 pub mod mining;
 pub mod monitor;

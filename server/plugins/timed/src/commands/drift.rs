@@ -47,7 +47,7 @@ pub(super) fn run(host: &mut Host, arguments: &Arguments) -> anyhow::Result<Outc
         let ((tracker, census), found) =
             reading("Following users", |it| read(&logs, observers, it))?;
         ensure!(found.sessions > 0, "the {age} logs have no steps");
-        Ok((tracker.finish(), census))
+        Ok((tracker.finish(), census, found.remarks.names_sessions))
     };
     let (old, new) = (follow("old", &arguments.old)?, follow("new", &arguments.new)?);
     let [old_has, new_has] = [&old, &new].map(|side| side.1.has_users());
@@ -56,6 +56,12 @@ pub(super) fn run(host: &mut Host, arguments: &Arguments) -> anyhow::Result<Outc
         "only the {} logs have a `user`; give its column one name in both",
         if old_has { "old" } else { "new" }
     );
+    for (age, own, other) in [("old", &old, &new), ("new", &new, &old)] {
+        ensure!(
+            own.2 || !other.2 || own.0.sessions > 1,
+            "the {age} logs have no `session`, and so are one session; give its column one name in both"
+        );
+    }
     let (pyramids, distance) = (old.1.compare(&new.1), Distance::between(&old.0, &new.0));
     let (confidence, conforms) = (arguments.confidence, pyramids.conforms(arguments.confidence));
     let is_stale = !conforms || distance.is_stale();

@@ -102,6 +102,7 @@ pub(super) fn run(host: &mut Host, arguments: &Arguments) -> anyhow::Result<Outc
         ));
     }
     Ok(Outcome::Done(match arguments.format {
+        Format::Text if arguments.top == Some(0) => format!("# {}\n", listing.heading),
         Format::Text => listing.text(),
         Format::Json => listing.json(),
     }))

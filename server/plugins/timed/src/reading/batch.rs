@@ -5,6 +5,7 @@ use std::sync::mpsc::SyncSender;
 use bytemuck::{Pod, Zeroable};
 use tacit_records::{Halt, Sorter};
 
+use super::ties::Ties;
 use crate::analysis::observer::{Moment, Observed, Place};
 use crate::model::Time;
 
@@ -66,6 +67,8 @@ pub(super) struct Outlet {
     pub(super) batch: Batch,
     sender: SyncSender<Batch>,
     sorter: Option<Sorter>,
+    /// Only a log that needs sorting can have its newest row first.
+    pub(super) ties: Ties,
     record: Vec<u8>,
     rows: usize,
 }
@@ -73,7 +76,14 @@ pub(super) struct Outlet {
 impl Outlet {
     pub(super) fn new(sender: SyncSender<Batch>, needs_sorting: bool) -> Self {
         let sorter = needs_sorting.then(Sorter::default);
-        Self { batch: Batch::default(), sender, sorter, record: Vec::new(), rows: 0 }
+        Self {
+            batch: Batch::default(),
+            sender,
+            sorter,
+            ties: Ties::default(),
+            record: Vec::new(),
+            rows: 0,
+        }
     }
 
     /// Counts a row, whether or not it gives an event. So progress is told, and a wish to stop is
@@ -91,6 +101,7 @@ impl Outlet {
     #[inline(always)]
     pub(super) fn push(&mut self, event: Event, key: &[u8]) -> Result<(), Halt> {
         if let Some(sorter) = &mut self.sorter {
+            self.ties.see(&event, key);
             self.record.clear();
             self.record.extend_from_slice(bytemuck::bytes_of(&event));
             self.record.extend_from_slice(key);

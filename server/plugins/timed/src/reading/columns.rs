@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
 use tacit_engine::names;
-use tacit_records::{Error, Format, Row, Source, Table};
+use tacit_records::{Error, Format, Row, Source, Table, nanoseconds_in};
 
-use crate::model::{Field, LogFormat};
+use crate::model::{Field, LogFormat, Mapping};
 
 /// The cells of one field.
 #[derive(Default)]
@@ -74,6 +74,31 @@ pub(super) fn expected(format: &LogFormat) -> Vec<&str> {
 /// A name without its marks, in lower case.
 pub(super) fn letters(name: &str) -> String {
     name.replace(|it: char| !it.is_alphabetic(), "").to_lowercase()
+}
+
+/// A column's name without a unit at the end, as in `latency_ms`, and that unit.
+pub(super) fn stem_and_unit(name: &str) -> (&str, Option<&'static str>) {
+    let name = name.trim_end_matches([')', ']']);
+    let has_humps = name.contains(char::is_lowercase);
+    let start =
+        name.rfind(|it: char| !it.is_alphabetic() || has_humps && it.is_uppercase()).unwrap_or(0);
+    let scale = nanoseconds_in(name[start..].trim_start_matches(|it: char| !it.is_alphabetic()));
+    let unit =
+        ["ns", "us", "ms", "s", "min", "h", "d"].into_iter().find(|it| nanoseconds_in(it) == scale);
+    if unit.is_some() { (&name[..start], unit) } else { (name, None) }
+}
+
+/// Refuses a column whose name has another unit than the one that it would be read in.
+pub(super) fn check_unit(field: Field, format: &LogFormat, table: &Table) -> Result<(), Error> {
+    let Mapping { columns, unit: None } = format.mapping(field) else { return Ok(()) };
+    let [column] = &columns[..] else { return Ok(()) };
+    let Some(unit) = stem_and_unit(column).1.filter(|&unit| unit != "ms") else { return Ok(()) };
+    let cause = format!(
+        "`{column}` seems to be in `{unit}`, and the default unit is `ms`\n\
+         Write the right one after it in the `{}` line of the `log` block.",
+        field.name()
+    );
+    Err(Error { cause, ..table.missing_column("") })
 }
 
 pub(super) fn usual_column(field: Field, format: Format) -> Option<&'static str> {

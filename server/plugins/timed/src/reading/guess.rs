@@ -4,11 +4,10 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use tacit_records::{
-    Clock, Error, Format, Halt, Source, Table, TimeError, nanoseconds_in, parse_duration,
-    plain_number,
+    Clock, Error, Format, Halt, Source, Table, TimeError, parse_duration, plain_number,
 };
 
-use super::columns::{expected, letters, usual_column};
+use super::columns::{expected, letters, stem_and_unit, usual_column};
 use super::lifecycle::Phase;
 use crate::model::{Field, LogFormat, Mapping};
 
@@ -118,23 +117,9 @@ impl Column {
         synonyms(field).iter().chain([&field.name()]).any(|name| self.is_called(field, name))
     }
 
-    /// Its name without a unit at the end, as in `latency_ms`, and that unit.
-    fn stem_and_unit(&self) -> (&str, Option<&'static str>) {
-        let name = self.name.trim_end_matches([')', ']']);
-        let has_humps = name.contains(char::is_lowercase);
-        let start = name
-            .rfind(|it: char| !it.is_alphabetic() || has_humps && it.is_uppercase())
-            .unwrap_or(0);
-        let scale =
-            nanoseconds_in(name[start..].trim_start_matches(|it: char| !it.is_alphabetic()));
-        let unit =
-            ["ns", "us", "ms", "s", "min", "h"].into_iter().find(|it| nanoseconds_in(it) == scale);
-        if unit.is_some() { (&name[..start], unit) } else { (name, None) }
-    }
-
     /// Of its numbers, if its name gives one.
     fn unit(&self) -> Option<Box<str>> {
-        self.stem_and_unit().1.filter(|_| self.is_numeric()).map(Box::from)
+        stem_and_unit(&self.name).1.filter(|_| self.fit(Field::Duration) > 0.5).map(Box::from)
     }
 
     /// Whether it is called `time` or `time_ms`, with small numbers that often go down.
@@ -153,7 +138,7 @@ impl Column {
 
     fn is_called(&self, field: Field, synonym: &str) -> bool {
         let name = if matches!(field, Field::Duration | Field::Time) {
-            self.stem_and_unit().0
+            stem_and_unit(&self.name).0
         } else {
             &self.name
         };

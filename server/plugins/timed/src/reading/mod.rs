@@ -5,6 +5,7 @@
 
 mod batch;
 mod columns;
+mod doubts;
 mod fingerprint;
 mod guess;
 mod interner;
@@ -12,6 +13,7 @@ mod lifecycle;
 mod notation;
 mod rows;
 mod sessions;
+mod ties;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -45,8 +47,26 @@ pub struct Reading {
     pub vocabulary: Vocabulary,
     pub sessions: u64,
     pub steps: u64,
+    pub remarks: Remarks,
+}
+
+/// What may explain a surprising result.
+#[derive(Default)]
+pub struct Remarks {
     /// If `where` left out every row of a log, a sentence that says so.
     pub all_left_out: Option<String>,
+    /// Each way in which a log may have been misread, with what to do about it.
+    pub doubts: Vec<String>,
+    /// Whether some file has a column for them.
+    pub names_sessions: bool,
+}
+
+impl Remarks {
+    fn add(&mut self, later: Self) {
+        self.all_left_out = self.all_left_out.take().or(later.all_left_out);
+        self.doubts.extend(later.doubts);
+        self.names_sessions |= later.names_sessions;
+    }
 }
 
 pub fn source_of(logs: &[Log], place: Place) -> &Source {
@@ -129,9 +149,9 @@ impl<O: Observer> Pass<O> {
                 }
             }
             let ending = rows.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-            let all_left_out = ending.map_err(Stop::Unreadable)?;
+            let remarks = ending.map_err(Stop::Unreadable)?;
             sessions.finish();
-            self.reading.all_left_out = self.reading.all_left_out.take().or(all_left_out);
+            self.reading.remarks.add(remarks);
             Ok(())
         })
     }

@@ -4,17 +4,18 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
 use tacit_records::{
-    Clock, DateOrder, Error, Format, Halt, Row, Source, Table, TimeError, nanoseconds_in,
-    parse_duration, plain_number,
+    Clock, DateOrder, Error, Format, Halt, ROUNDED, Row, Source, Table, TimeError, is_rounded,
+    nanoseconds_in, parse_duration, plain_number,
 };
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Log;
 use super::batch::{Event, Outlet};
-use super::columns::{Columns, open};
+use super::columns::{Columns, check_unit, open};
+use super::doubts::Doubts;
 use super::interner::Interner;
 use super::lifecycle::Phase;
 use super::notation::{FileMark, Marks, find_time, survey};
+use super::{Log, Remarks};
 use crate::analysis::observer::Moment;
 use crate::model::{Field, Time};
 
@@ -39,6 +40,7 @@ struct Reader<'a> {
     has_admitted: bool,
     /// Why `where` left out the first row that it did.
     first_left_out: Option<String>,
+    doubts: Doubts,
 }
 
 struct FileReader<'a, 'b> {
@@ -54,13 +56,12 @@ struct FileReader<'a, 'b> {
     lacking: Option<Field>,
 }
 
-/// If `where` left out every row, it gives a sentence that says so.
 pub(super) fn read(
     log: &Log,
     first_file: u32,
     consumed: &Arc<AtomicU64>,
     outlet: Outlet,
-) -> Result<Option<String>, Error> {
+) -> Result<Remarks, Error> {
     let mut reader = Reader {
         log,
         outlet,
@@ -74,13 +75,19 @@ pub(super) fn read(
         without_sessions: None,
         has_admitted: false,
         first_left_out: None,
+        doubts: Doubts::default(),
     };
     for index in 0..log.sources.len() {
         reader.read_file(index, first_file + index as u32, consumed.clone())?;
     }
     let name = log.sources.first().map_or("", Source::name);
+    if let Some(tie) = reader.outlet.ties.first() {
+        reader.doubts.on_tie(&log.sources[(tie.file - first_file) as usize], tie.line);
+    }
     reader.outlet.finish().map_err(|halt| halt.in_file(name))?;
-    Ok(reader.first_left_out.filter(|_| !reader.has_admitted))
+    let all_left_out = reader.first_left_out.filter(|_| !reader.has_admitted);
+    let doubts = reader.doubts.into_sentences();
+    Ok(Remarks { all_left_out, doubts, names_sessions: reader.with_sessions.is_some() })
 }
 
 impl<'a> Reader<'a> {
@@ -103,7 +110,6 @@ impl<'a> Reader<'a> {
         let (joined, lacking, mut rows) = (Vec::new(), None, 0_u64);
         let mut reader = FileReader {
             reader: self,
-
             file,
             columns,
             clock,
@@ -130,6 +136,11 @@ impl<'a> Reader<'a> {
             let cause = "`time` may hold durations here, beside `timestamp`\nSay which is which in a `log` block, as in `time timestamp  duration time`.";
             return Err(Error { cause: cause.to_owned(), ..table.missing_column("") });
         }
+        for field in
+            [Field::Duration].into_iter().chain(clock.has_small_counts().then_some(Field::Time))
+        {
+            check_unit(field, format, &table)?;
+        }
         self.clock = clock;
         if rows == left_out {
             return Ok(());
@@ -148,6 +159,7 @@ impl<'a> Reader<'a> {
         if columns.of(Field::Session).exist() || columns.follows_traces {
             self.with_sessions.get_or_insert(source);
         } else {
+            self.doubts.on_lone_session(source, table, &self.log.format);
             self.without_sessions
                 .get_or_insert_with(|| table.missing_column(Field::Session.name()));
         }
@@ -203,7 +215,7 @@ impl FileReader<'_, '_> {
                 self.reader.outlet.push(event, &key.concat())
             }
             [] if session.exist() => Err(self.empty(row, Field::Session)),
-
+            key if is_rounded(key) => Err(self.invalid(row, Field::Session, ROUNDED)),
             key => self.reader.outlet.push(event, key),
         }
     }
@@ -217,6 +229,7 @@ impl FileReader<'_, '_> {
                          steps, leave them out with `where` in a `log` block that says `session session`.";
             return Err(Halt::at(row.line, cause));
         };
+        self.reader.doubts.on_left_out(cell, value);
         self.reader.first_left_out.get_or_insert_with(|| {
             let cell = quoted(cell).replace(char::is_control, " ");
             format!(

@@ -5,12 +5,13 @@ mod junit;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use tacit_engine::command::Outcome;
+use tacit_engine::command::{Outcome, note};
 use tacit_engine::names::spell;
 use tacit_engine::{Host, wording};
 
 use super::subject::{Choice, study};
 use crate::analysis::monitor::{Standing, Tally};
+use crate::codes::DOUBTFUL_LOG;
 use crate::model::{Claim, Machine, Share};
 use crate::present::words;
 use crate::queries::DeclaredRule;
@@ -60,6 +61,8 @@ pub(super) fn run(host: &mut Host, arguments: &Arguments) -> anyhow::Result<Outc
         rules: rules.iter().map(|it| it.rule.clone()).collect(),
     };
     let monitored = study(&monitoring, &subject.logs(db, &arguments.logs)?)?;
+    let doubts = words::misreadings(&monitored);
+    doubts.iter().for_each(|doubt| note(format!("warning[{}]: {doubt}", DOUBTFUL_LOG.name)));
 
     let tallied = || rules.iter().zip(&monitored.findings.tallies);
     let mut cases: Vec<_> =
@@ -89,7 +92,8 @@ pub(super) fn run(host: &mut Host, arguments: &Arguments) -> anyhow::Result<Outc
     let fails = |case: &Case| {
         case.standing == Standing::Failed || arguments.strict && case.standing == Standing::Unsure
     };
-    Ok(if cases.iter().any(fails) { Outcome::Faults(output) } else { Outcome::Done(output) })
+    let has_faults = cases.iter().any(fails) || arguments.strict && !doubts.is_empty();
+    Ok(if has_faults { Outcome::Faults(output) } else { Outcome::Done(output) })
 }
 
 fn rule_case(

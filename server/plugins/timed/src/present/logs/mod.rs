@@ -110,6 +110,8 @@ pub fn check_logs(db: &dyn Db, file: File, report: &mut Report) {
             Some(Ok(monitored)) => {
                 check_rules(db, &watched, monitored, &mut report.diagnostics);
                 report.diagnostics.extend(nonconformance(db, &scope, &watched, monitored));
+                let doubt = |message| Diagnostic::new(codes::DOUBTFUL_LOG, watched.anchor, message);
+                report.diagnostics.extend(words::misreadings(monitored).into_iter().map(doubt));
             }
             Some(Err(error)) => report.diagnostics.push(watched.unreadable(db, error)),
             None => {}

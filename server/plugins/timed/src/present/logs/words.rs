@@ -169,7 +169,22 @@ pub fn doubt(rule: &Rule, tally: &Tally, monitored: &Monitored) -> String {
 }
 
 pub fn no_steps(monitored: &Monitored) -> &str {
-    monitored.all_left_out.as_deref().unwrap_or("the logs have no steps")
+    monitored.remarks.all_left_out.as_deref().unwrap_or("the logs have no steps")
+}
+
+/// Each way in which the logs may have been misread.
+pub fn misreadings(monitored: &Monitored) -> Vec<String> {
+    let pairs = monitored
+        .lookalikes
+        .iter()
+        .map(|[logged, named]| format!("{} for {}", name(logged), name(named)));
+    let lookalikes = (!monitored.lookalikes.is_empty()).then(|| {
+        format!(
+            "the logs have {}, and names must match exactly\nIf they mean the same, spell them alike, or give the rules both.",
+            wording::list(pairs, "and")
+        )
+    });
+    monitored.remarks.doubts.iter().cloned().chain(lookalikes).collect()
 }
 
 pub fn distance(distance: &Distance) -> String {
