@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use crate::file::{self, Contents};
 use crate::jobs::Results;
+use crate::links::folders_of_links;
 use crate::{File, Listed, Listing, Plugin, file_path};
 
 #[salsa::db]
@@ -37,12 +38,17 @@ pub struct Workspace {
     pub(crate) known_paths: BTreeSet<PathBuf>,
     /// One input for all jobs, since inputs are never freed.
     pub(crate) job_results: Results,
+    /// How often a path has come to mean another file.
+    pub(crate) relinks: u64,
 }
 
 #[derive(Default)]
 pub(crate) struct Files {
-    /// Under each spelling that has been asked for.
-    pub(crate) by_path: FxHashMap<PathBuf, File>,
+    by_path: FxHashMap<PathBuf, File>,
+    /// What each spelling that has been asked for means now.
+    pub(crate) by_spelling: FxHashMap<PathBuf, File>,
+    /// Where a change can give a spelling another meaning, in the order in which they were met.
+    pub(crate) link_folders: IndexSet<PathBuf>,
     /// In the order in which they were first asked for.
     pub(crate) all: Vec<File>,
     /// By folder and pattern.
@@ -77,12 +83,14 @@ impl salsa::Database for Database {}
 #[salsa::db]
 impl Db for Database {
     fn file(&self, path: &Path) -> File {
-        let known = |path: &Path| self.files.lock().by_path.get(path).copied();
-        if let Some(file) = known(path) {
+        // So that the query that asks is run again once the answer may be another.
+        self.workspace().relinks(self);
+        if let Some(&file) = self.files.lock().by_spelling.get(path) {
             return file;
         }
         let canonical = file_path(path);
-        let file = known(&canonical).unwrap_or_else(|| {
+        let known = self.files.lock().by_path.get(&canonical).copied();
+        let file = known.unwrap_or_else(|| {
             let contents = Contents::Saved(file::read(&canonical));
             let Files { by_path, all, .. } = &mut *self.files.lock();
             *by_path.entry(canonical.clone()).or_insert_with(|| {
@@ -91,7 +99,15 @@ impl Db for Database {
                 file
             })
         });
-        self.files.lock().by_path.insert(path.to_owned(), file);
+        // A link to nowhere stays in the path.
+        let folders = if file.path(self) != path || !path.exists() {
+            folders_of_links(path)
+        } else {
+            Vec::new()
+        };
+        let mut files = self.files.lock();
+        files.by_spelling.insert(path.to_owned(), file);
+        files.link_folders.extend(folders);
         file
     }
 
@@ -116,8 +132,8 @@ impl Db for Database {
     }
 
     fn workspace(&self) -> Workspace {
-        *self
-            .workspace
-            .get_or_init(|| Workspace::new(self, Vec::new(), BTreeSet::new(), Results::default()))
+        *self.workspace.get_or_init(|| {
+            Workspace::new(self, Vec::new(), BTreeSet::new(), Results::default(), 0)
+        })
     }
 }

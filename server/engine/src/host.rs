@@ -9,8 +9,10 @@ use salsa::Setter;
 
 use crate::db::Database;
 use crate::file::{self, Contents};
+use crate::file_path;
 use crate::ide::{Support, supported};
 use crate::jobs::{Finished, Jobs};
+use crate::links::is_touched;
 use crate::plugin::Claims;
 use crate::syntax::Grammar;
 use crate::{Buffer, Db, Diagnostic, File, Listed, Listing, Plugin, Source, check, project};
@@ -69,6 +71,38 @@ impl Host {
             }
         }
         changed
+    }
+
+    /// Takes note that links may have come, gone or been pointed elsewhere at or below some paths.
+    /// Returns whether a path now means another file.
+    pub fn relink(&mut self, paths: &[PathBuf]) -> bool {
+        let changed: FxHashSet<&Path> = paths.iter().map(PathBuf::as_path).collect();
+        let mut files = self.db.files.lock();
+        let touches_links = files
+            .link_folders
+            .iter()
+            .any(|folder| paths.iter().any(|path| is_touched(folder, path)));
+        let before = files.by_spelling.len();
+        files.by_spelling.retain(|spelling, file| {
+            let path = file.path(&self.db);
+            let was_missing = matches!(file.contents(&self.db), Contents::Saved(Err(_)));
+            let is_doubtful = touches_links && (spelling != path || was_missing)
+                || path.ancestors().any(|above| changed.contains(above));
+            !is_doubtful || file_path(spelling) == *path
+        });
+        let has_changed = files.by_spelling.len() < before;
+        drop(files);
+        if has_changed {
+            let workspace = self.db.workspace();
+            let relinks = workspace.relinks(&self.db) + 1;
+            workspace.set_relinks(&mut self.db).to(relinks);
+        }
+        has_changed
+    }
+
+    /// The folders of the links that files were reached through, skipping the first `count`.
+    pub fn link_folders_from(&self, count: usize) -> Vec<PathBuf> {
+        self.db.files.lock().link_folders.iter().skip(count).cloned().collect()
     }
 
     /// The files that have been asked for, in that order, skipping the first `count`.

@@ -16,6 +16,7 @@ mod host;
 pub mod ide;
 pub mod jobs;
 mod lines;
+mod links;
 mod listing;
 pub mod names;
 pub mod picture;

@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashSet;
 
 use crate::canonical_path;
+use crate::links::{folders_of_links, is_touched};
 
 /// The regular files that a path with wildcards matches. [`Db::listing`](crate::Db::listing)
 /// gives the one input for it.
@@ -51,7 +52,7 @@ impl Listed {
         let wild = written.strip_prefix(fixed).unwrap_or(written);
         let root = canonical_path(&folder.join(".").join(fixed));
 
-        let mut listed = Self::default();
+        let mut listed = Self { files: Vec::new(), folders: folders_of_links(&folder.join(fixed)) };
         if wild.as_os_str().is_empty() {
             listed.folders.extend(folder.join(fixed).parent().map(canonical_path));
             listed.add(&root, written.to_owned());
@@ -105,7 +106,7 @@ impl Listed {
 
     /// Whether a change to a file or a folder may have put this out of date.
     pub(crate) fn may_be_changed_by(&self, path: &Path) -> bool {
-        self.folders.iter().any(|folder| path.parent() == Some(folder) || folder.starts_with(path))
+        self.folders.iter().any(|folder| is_touched(folder, path))
     }
 }
 

@@ -198,7 +198,7 @@ impl Session {
                 self.doubtful_listings.extend(self.host.listings_changed_by(&paths));
                 let reloaded = self.host.reload(&paths);
                 self.changed_files.extend(&reloaded);
-                self.host.discover(&paths) || !reloaded.is_empty()
+                self.host.relink(&paths) | self.host.discover(&paths) | !reloaded.is_empty()
             }
             Event::JobFinished(finished) => {
                 self.finished_jobs.push(finished);

@@ -1,5 +1,6 @@
 //! Watches the folders of the files that the engine has read. Not every client can.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -12,6 +13,7 @@ pub(crate) struct Watcher {
     report: Arc<dyn Fn(Vec<PathBuf>) + Send + Sync>,
     folders: FxHashSet<PathBuf>,
     followed_files: usize,
+    followed_links: usize,
     followed_listings: usize,
 }
 
@@ -26,16 +28,28 @@ impl Watcher {
         });
         let watcher = watcher
             .inspect_err(|error| command::note(format!("tacit: cannot watch files: {error}")));
-        let (folders, followed_files, followed_listings) = Default::default();
-        Self { watcher: watcher.ok(), report, folders, followed_files, followed_listings }
+        let (folders, followed_files, followed_links, followed_listings) = Default::default();
+        Self {
+            watcher: watcher.ok(),
+            report,
+            folders,
+            followed_files,
+            followed_links,
+            followed_listings,
+        }
     }
 
     /// Starts to watch the files that have been read since the last call.
     pub(crate) fn follow(&mut self, host: &Host) {
         let files = host.files_from(self.followed_files);
         self.followed_files += files.len();
-        for file in &files {
-            self.watch(file.folder(host.db()));
+        // In this order, a folder comes before those inside it.
+        let folders = BTreeSet::from_iter(files.iter().map(|file| file.folder(host.db())));
+        folders.into_iter().for_each(|folder| self.watch(folder));
+        for folder in host.link_folders_from(self.followed_links) {
+            self.followed_links += 1;
+            self.watch(&folder);
+            (self.report)(vec![folder.join("*")]);
         }
         // They may have changed between the read and the watch.
         if !files.is_empty() {
@@ -69,15 +83,23 @@ impl Watcher {
         let changed: FxHashSet<&Path> = changed.iter().map(PathBuf::as_path).collect();
         let is_affected = |folder: &Path| folder.ancestors().any(|above| changed.contains(above));
         self.folders.retain(|folder| !is_affected(folder));
-        for file in host.files_from(0) {
-            if is_affected(file.folder(host.db())) {
-                self.watch(file.folder(host.db()));
-            }
+        let (files, links) = (host.files_from(0), host.link_folders_from(0));
+        let folders = files.iter().map(|file| file.folder(host.db()));
+        for folder in folders.chain(links.iter().map(PathBuf::as_path)).filter(|it| is_affected(it))
+        {
+            self.watch(folder);
         }
     }
 
-    /// A folder that does not exist yet is watched for from the nearest one that does.
+    /// With the folders up to one that is watched already, since only its parent is told that a folder has moved.
     fn watch(&mut self, folder: &Path) {
+        let watched = folder.ancestors().skip(1).position(|above| self.folders.contains(above));
+        let between = Vec::from_iter(folder.ancestors().take(1 + watched.unwrap_or(0)));
+        between.into_iter().rev().for_each(|folder| self.watch_one(folder));
+    }
+
+    /// A folder that does not exist yet is watched for from the nearest one that does.
+    fn watch_one(&mut self, folder: &Path) {
         let Some(watcher) = &mut self.watcher else { return };
         // A nearer one may appear just before the watch begins, and would raise no event.
         while let Some(existing) = folder.ancestors().find(|above| above.is_dir())

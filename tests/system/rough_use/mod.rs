@@ -6,6 +6,8 @@ mod limits;
 mod markup;
 mod messages;
 #[cfg(unix)]
+mod moves;
+#[cfg(unix)]
 mod odd_files;
 mod saved;
 mod saved_logs;
