@@ -83,6 +83,22 @@ fn rodin_projects_are_read_as_files_and_folders() {
 }
 
 #[test]
+fn copies_of_a_component_in_a_folder_must_agree() {
+    let project = Project::new(&[
+        ("m/a.eventb", COUNTER),
+        ("m/b.eventb", &format!("// A copy.\n\n{COUNTER}")),
+    ]);
+    assert_eq!(explore(&project, &["m"]).json()["transitions"], 10);
+    project.write("m/b.eventb", COUNTER.replace("0‥", "1‥"));
+    let refused = explore(&project, &["m"]);
+    assert!(
+        refused.code == 2 && refused.stderr.contains("has another component called `Counter`"),
+        "{}",
+        refused.stderr
+    );
+}
+
+#[test]
 fn a_model_reads_the_same_however_it_is_saved() {
     let ascii = COUNTER.replace('∈', ":").replace('‥', "..").replace('≔', ":=");
     let utf16 = format!("\u{feff}{COUNTER}").encode_utf16().flat_map(u16::to_le_bytes).collect();

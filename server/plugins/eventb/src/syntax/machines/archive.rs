@@ -39,8 +39,9 @@ pub fn documents(path: &Path) -> anyhow::Result<Vec<Document>> {
         let count = read.with_context(|| format!("`{name}` cannot be unpacked"))? as u64;
         ensure!(count <= left, "it unpacks to over the limit of {} MiB", MAX_BYTES >> 20);
         left -= count;
+        // Some tools for Windows write its separator.
         if let Some(other) =
-            stems.insert(Path::new(&name).file_name().map(ToOwned::to_owned), name.clone())
+            stems.insert(name.rsplit(['/', '\\']).next().map(str::to_owned), name.clone())
         {
             anyhow::bail!(
                 "it holds both `{other}` and `{name}`; unpack it and name one project's folder"

@@ -124,15 +124,36 @@ impl Project {
             .map_or(line.clone(), |(at, _)| format!("{}…", &line[..at]))
     }
 
+    /// Whether two of one name differ. An export to the other notation does so in ways that do not count.
+    fn are_rivals(&self, a: &Component, b: &Component) -> bool {
+        let [a_is_xml, b_is_xml] = [a, b].map(|it| self.documents[it.place.document].is_xml());
+        let [a, b] = [a, b].map(|it| {
+            it.tree.as_ref().map(|tree| rossi::comments::mask_comments(&rossi::to_string(tree)))
+        });
+        let words = |text: &Option<String>| {
+            Vec::from_iter(text.iter().flat_map(|it| it.split_whitespace()).map(str::to_owned))
+        };
+        a_is_xml == b_is_xml && words(&a) != words(&b)
+    }
+
     fn read(&mut self, sources: &Sources) {
         let mut components = IndexMap::<String, Component>::new();
         for index in 0..self.documents.len() {
             for component in Component::all_in(&self.documents[index], index, &mut self.problems) {
-                match components.get(&component.name) {
+                match components.get_mut(&component.name) {
                     None => drop(components.insert(component.name.clone(), component)),
                     Some(first) if first.place.document == index => {
                         let message =
                             format!("there is already a component called `{}`", first.name);
+                        let code = tacit_engine::codes::DUPLICATE_NAME;
+                        self.problems.push(Problem { code, place: component.place, message });
+                    }
+                    Some(first) if index < sources.own && self.are_rivals(first, &component) => {
+                        let message = format!(
+                            "`{}` has another component called `{}`; name one of the files, and not their folder",
+                            self.documents[first.place.document].name, first.name
+                        );
+                        first.error.get_or_insert(self.problems.len());
                         let code = tacit_engine::codes::DUPLICATE_NAME;
                         self.problems.push(Problem { code, place: component.place, message });
                     }
