@@ -53,7 +53,7 @@ impl Editing for Timed {
     fn spell(&self, db: &dyn Db, place: Location, kind: &NameKind, name: &str) -> String {
         match is_dot(db, place.file) {
             true if *kind == STATE => dot::spell(name),
-            true => name.to_owned(),
+            true => dot::spell_in_label(&place.file.text(db)[..place.span.start()], name),
             false if KEYWORDS.split(' ').any(|keyword| keyword == name) => names::quote(name),
             false => names::spell(name).into_owned(),
         }

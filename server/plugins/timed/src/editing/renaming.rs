@@ -1,7 +1,7 @@
 //! Whether a rename leaves specs and DOT machines as they were but for the name.
 
 use tacit_engine::ide::{Renaming, Scope};
-use tacit_engine::{Db, wording};
+use tacit_engine::{Db, codes, wording};
 
 use super::kindred;
 use super::kinds::{INPUT, MACHINE, OUTPUT, STATE};
@@ -22,7 +22,14 @@ pub(super) fn objection(db: &dyn Db, renaming: &Renaming<'_>) -> Option<String> 
         }
         return clash_of_machines(db, renaming).or_else(|| unknown_source(db, renaming));
     }
-    let before = &dot::dot_file(db, file).machine.as_ref()?.model;
+    let before = dot::dot_file(db, file);
+    if before.problems.iter().any(|problem| problem.code == codes::SYNTAX) {
+        return Some(format!(
+            "`{}` has a syntax error, where a name could be missed. Fix that first.",
+            file.name(db)
+        ));
+    }
+    let before = &before.machine.as_ref()?.model;
     let after = dot::read(&renaming.new_text(db)).machine;
     after
         .is_none_or(|after| !is_renamed(before, &after.model, renaming))

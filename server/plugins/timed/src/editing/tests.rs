@@ -314,3 +314,19 @@ proptest! {
         door(&pieces.concat()).edit_everywhere();
     }
 }
+
+#[test]
+fn a_rename_in_dot_is_escaped_for_its_label_and_waits_for_sound_syntax() {
+    let dot = |edges: &str| {
+        Fixture::new(PLUGINS, &format!("//- m.dot\ndigraph {{\n__start0 -> a\n{edges}\n}}"))
+    };
+    let mut fixture = dot("a -> b [label=<go<br/>y>]\nb -> a [label=\"go/y\"]");
+    fixture.rename("<$go", "p&\"q").unwrap();
+    assert!(
+        fixture.text().contains("<p&amp;\"q<br/>y>]\nb -> a [label=\"p&\\\"q/y\"]"),
+        "{}",
+        fixture.text()
+    );
+    let mut fixture = dot("a -> b [label=\"go/y\"]\nb -> ; b -> a [label=\"go/y\"]");
+    assert!(fixture.rename("a -> $b", "c").unwrap_err().contains("has a syntax error"));
+}

@@ -58,3 +58,14 @@ pub fn spell(name: &str) -> String {
         quote(name)
     }
 }
+
+/// An input or an output, in the label that has begun at the end of `before`.
+pub fn spell_in_label(before: &str, name: &str) -> String {
+    let values = before
+        .rsplit("label")
+        .filter_map(|rest| rest.trim_start_matches(['"', ' ']).strip_prefix('='));
+    match values.map(str::trim_start).next().is_some_and(|value| value.starts_with('<')) {
+        true => html_escape::encode_text(name).into_owned(),
+        false => name.replace('\\', "\\\\").replace('"', "\\\""),
+    }
+}

@@ -11,7 +11,7 @@ mod parser;
 use fixedbitset::FixedBitSet;
 use tacit_engine::{Db, File, Span};
 
-pub use self::mentions::{mentions, spell};
+pub use self::mentions::{mentions, spell, spell_in_label};
 use self::parser::{Edge, Graph};
 use super::machine_text::MachineWriter;
 use super::{MachineText, Problem};
