@@ -7,6 +7,8 @@ use crate::{Decimal, TimeError};
 
 /// Numbers that are within this factor of each other are taken to be of one kind.
 const NEAR: i64 = 100;
+/// A place in [`Bare::has_counts`].
+const NO_TIME_OF_DAY: usize = 2;
 const LEAST_EPOCH: i64 = 1_000_000_000;
 
 /// What the numbers so far have told.
@@ -14,8 +16,9 @@ const LEAST_EPOCH: i64 = 1_000_000_000;
 pub(crate) struct Bare {
     /// The unit that the first count suggested, and the moments that are sure to be in it.
     pub(crate) guess: Option<(u64, RangeInclusive<i64>)>,
-    /// Whether the log is known to have a number that is no date: a small one, and one from 1970.
-    has_counts: [bool; 2],
+    /// Whether the log is known to have a number that is no date: a small one, one from 1970, and a
+    /// small one that is no time of day either.
+    has_counts: [bool; 3],
     /// Which of those would settle the last doubt.
     doubted: usize,
     has_dates: bool,
@@ -36,8 +39,9 @@ impl Bare {
     /// Says whether the last doubt is settled. A zero may stand for a missing date.
     pub(crate) fn look_for_count(&mut self, text: &str, number: Decimal) -> bool {
         let whole = number.times(1).unwrap_or(i64::MAX);
-        self.has_counts[size(whole)] |=
-            whole != 0 && matches!(look(text, whole), Look::Count) && !is_time_of_day(text);
+        let is_count = whole != 0 && matches!(look(text, whole), Look::Count);
+        self.has_counts[size(whole)] |= is_count;
+        self.has_counts[NO_TIME_OF_DAY] |= is_count && size(whole) == 0 && !is_time_of_day(text);
         self.has_counts[self.doubted]
     }
 
@@ -48,13 +52,14 @@ impl Bare {
             let near = sure.start() / NEAR..=sure.end().saturating_mul(NEAR);
             number.times(*unit).is_some_and(|moment| near.contains(&moment))
         });
+        let doubted = if is_padded_time(text) { NO_TIME_OF_DAY } else { size(whole) };
         match look(text, whole) {
             Look::Date if !is_near && (text.len() > 8 || !self.has_counts[0]) => {
                 self.has_dates = true;
                 return Ok(None);
             }
-            Look::Doubtful(cause) if self.guess.is_none() && !self.has_counts[size(whole)] => {
-                self.doubted = size(whole);
+            Look::Doubtful(cause) if self.guess.is_none() && !self.has_counts[doubted] => {
+                self.doubted = doubted;
                 return Err(TimeError::Doubtful(cause));
             }
             _ if self.has_dates => {
@@ -104,7 +109,7 @@ fn look(text: &str, whole: i64) -> Look {
         6 if is_whole && begins_with_date(&format!("20{text}")) => Look::Doubtful(
             "may be a date or count milliseconds; write the year in full, or give the unit `ms`",
         ),
-        6 if text.starts_with('0') && whole >= 10_000 && is_time_of_day(text) => Look::Doubtful(
+        6 if is_padded_time(text) => Look::Doubtful(
             "may be a time of day or count milliseconds; write it with colons, or give the unit `ms`",
         ),
         10 if is_whole && begins_with_date(text) => Look::Doubtful(
@@ -149,7 +154,11 @@ fn begins_with_date(text: &str) -> bool {
         && ("01"..="31").contains(&&text[6..8])
 }
 
-/// Such as `093000`.
+/// Such as `093000`, which few would write for a count.
+fn is_padded_time(text: &str) -> bool {
+    text.starts_with('0') && !text.starts_with("00") && is_time_of_day(text)
+}
+
 fn is_time_of_day(text: &str) -> bool {
     text.len() == 6
         && leading_digits(text) == 6
@@ -160,7 +169,9 @@ fn is_time_of_day(text: &str) -> bool {
 
 /// Such as `2401151030`, with or without seconds.
 fn is_short_date_and_time(digits: &str) -> bool {
-    begins_with_date(&format!("20{digits}")) && is_time_of_day(&format!("{:0<6}", &digits[6..]))
+    !begins_with_date(digits)
+        && begins_with_date(&format!("20{digits}"))
+        && is_time_of_day(&format!("{:0<6}", &digits[6..]))
 }
 
 /// Of eight digits, with the day or the month first.

@@ -58,6 +58,8 @@ fn the_whole_log_tells_dates_from_counts() {
     assert_refused(monitor(DEADLINE, &[&a, &b]), "as spreadsheets do, days");
     assert_refused(monitor(DEADLINE, &[&file("c", "1705312800"), &a, &b]), "days");
     assert_eq!(monitor(DEADLINE, &[&a, &b, &other]), Ok([1, 0]));
+    let [a, b] = pair("45000", "120000");
+    assert_eq!(monitor(DEADLINE, &[&a, &b]), Ok([1, 1]));
     let [a, b] = pair("095959", "100000");
     assert_refused(monitor(DEADLINE, &[&a, &b]), "may be a time of day");
     let [a, b] = pair("095959", "095961");
@@ -148,4 +150,9 @@ fn a_unit_in_the_name_of_a_column_must_be_confirmed() {
     assert_refused(with("time time_s"), "seems to be in `s`");
     assert_eq!(with("duration \"Duration (hrs)\" h  time time_s s"), Ok([1, 1]));
     assert_eq!(with("duration \"Duration (hrs)\" ms"), Ok([1, 0]));
+    let spec = format!("log L from \"x\" {{ duration latency_s }}\n{QUICK}");
+    assert_eq!(
+        monitor(&spec, &["input,output,latency_s\npay,200,1.5s\npay,200,30ms\n"]),
+        Ok([2, 1])
+    );
 }

@@ -164,7 +164,8 @@ fn a_pass_that_may_rest_on_a_misreading_has_a_warning() {
         ("", "input,output pay,200 pay,500.0", Some("`\"500.0\"` for `500`")),
         ("", "input,output pay,200 Pay,500", Some("`Pay` for `pay`")),
         ("where env = prod", "input,output,env pay,200,prod a,1,test pay,500,PROD", Some("`PROD`")),
-        ("", "case_id,input,output 1,pay,200", Some("a column `case_id`")),
+        ("", "case_id,input,output 1,pay,200 2,pay,200", Some("a column `case_id`")),
+        ("", "case_id,input,output 1,pay,200 ,pay,200 1,pay,200", None),
         (
             "session case_id  where env = prod",
             "case_id,input,output,env 1,pay,200,prod 1,a,1,test",
@@ -181,6 +182,23 @@ fn a_pass_that_may_rest_on_a_misreading_has_a_warning() {
             Vec::from_iter(doubt.map(|_| "doubtful-log"))
         );
     }
+}
+
+#[test]
+fn a_doubt_is_in_each_report_unless_it_is_allowed() {
+    let (rule, log) = ("invariant i: pay -> not {500}", "input,output\npay,200\nPay,500\n");
+    let project = project("", rule, log);
+    assert!(
+        report(&project, "monitor spec.tfsm")["warnings"][0].as_str().unwrap().contains("`Pay`")
+    );
+    assert!(
+        run(&project, "monitor spec.tfsm --strict --format junit")
+            .stdout
+            .contains("failures=\"1\"")
+    );
+    project.write("spec.tfsm", format!("log L from \"log\"  # tacit: allow(doubtful-log)\n{rule}"));
+    let allowed = run(&project, "monitor spec.tfsm --strict");
+    assert_eq!((allowed.code, &*allowed.stderr), (0, ""));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use tacit_records::Error;
 
 use super::Reader;
 use super::cells::Cells;
-use super::numbers::{Numbers, is_missing, is_number, is_too_wide};
+use super::numbers::{Numbers, is_missing, is_neutral, is_number, is_too_wide};
 use crate::model::Place;
 
 pub(super) fn check_header(reader: &Reader) -> Result<(), Error> {
@@ -24,12 +24,12 @@ pub(super) fn check_header(reader: &Reader) -> Result<(), Error> {
 pub(super) fn doubts(reader: &Reader, are_numeric: &[bool]) -> Vec<(Place, String)> {
     let numeric = reader.columns.iter().zip(are_numeric).filter(|(_, is_numeric)| **is_numeric);
     let mut firsts =
-        numeric.map(|(cells, _)| cells.text(0)).filter(|text| !is_missing(text)).peekable();
+        numeric.map(|(cells, _)| cells.text(0)).filter(|text| !is_neutral(text)).peekable();
     let lacks_numbers = firsts.peek().is_some() && firsts.all(|text| !is_number(text));
     let heading = (reader.header_line.is_some() && (lacks_numbers || is_first_row_alone(reader)))
         .then(|| {
             let doubt = "this row looks like units or the header, but counts as an observation; \
-                     delete it, or the title above it";
+                     if it is none, delete it or the title above it";
             (reader.places[0], doubt.to_owned())
         });
     let others = [(reader.total, "a total"), (reader.remark, "a title or a footnote")];

@@ -30,6 +30,11 @@ pub fn infinity(text: &str) -> Option<f64> {
         .filter(|number: &f64| number.is_infinite() && !text.ends_with(char::is_numeric))
 }
 
+/// Whether a cell may stand among numbers without being one.
+pub fn is_neutral(text: &str) -> bool {
+    is_missing(text) || is_too_wide(text) || infinity(text).is_some()
+}
+
 fn is_sign(character: char) -> bool {
     matches!(character, '%' | '$' | '¢'..='¥' | '\u{20a0}'..='\u{20cf}' | ' ' | '\u{a0}')
 }
@@ -75,7 +80,7 @@ pub fn is_numeric(cells: &Cells) -> bool {
         cells.rows.iter().filter(|&&value| value != 0).step_by(1 + cells.rows.len() / 4096)
     {
         match cells.values.get(value) {
-            text if is_missing(text) || is_too_wide(text) || infinity(text).is_some() => {}
+            text if is_neutral(text) => {}
             text if is_number(text) => numbers += 1,
             _ => others += 1,
         }

@@ -88,17 +88,17 @@ pub(super) fn stem_and_unit(name: &str) -> (&str, Option<&'static str>) {
     if unit.is_some() { (&name[..start], unit) } else { (name, None) }
 }
 
-/// Refuses a column whose name has another unit than the one that it would be read in.
-pub(super) fn check_unit(field: Field, format: &LogFormat, table: &Table) -> Result<(), Error> {
-    let Mapping { columns, unit: None } = format.mapping(field) else { return Ok(()) };
-    let [column] = &columns[..] else { return Ok(()) };
-    let Some(unit) = stem_and_unit(column).1.filter(|&unit| unit != "ms") else { return Ok(()) };
+/// For a column whose name has another unit than the one that it would be read in.
+pub(super) fn unit_error(field: Field, format: &LogFormat, table: &Table) -> Option<Error> {
+    let Mapping { columns, unit: None } = format.mapping(field) else { return None };
+    let [column] = &columns[..] else { return None };
+    let unit = stem_and_unit(column).1.filter(|&unit| unit != "ms")?;
     let cause = format!(
         "`{column}` seems to be in `{unit}`, and the default unit is `ms`\n\
          Write the right one after it in the `{}` line of the `log` block.",
         field.name()
     );
-    Err(Error { cause, ..table.missing_column("") })
+    Some(Error { cause, ..table.missing_column("") })
 }
 
 pub(super) fn usual_column(field: Field, format: Format) -> Option<&'static str> {

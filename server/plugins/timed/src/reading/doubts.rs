@@ -1,7 +1,9 @@
 //! Ways in which a log may have been misread, in words.
 
+use std::sync::Arc;
+
 use tacit_engine::wording::name;
-use tacit_records::{Source, Table};
+use tacit_records::{Halt, Source, Table};
 
 use super::columns::{expected, letters};
 use crate::analysis::lookalikes::loosely;
@@ -25,7 +27,10 @@ impl Doubts {
         let is_telling = |column: &&str| {
             SESSION_NAMES.contains(&&*letters(column)) && !expected(format).contains(column)
         };
-        if let (None, Some(column)) = (&self.session, table.columns().find(is_telling)) {
+        let mut telling = table.columns().filter(is_telling);
+        if self.session.is_none()
+            && let Some(column) = telling.find(|column| may_vary(source, format, column))
+        {
             self.session = Some(format!(
                 "`{}` is taken for one session, though it has a column {}\n\
                  If that tells sessions apart, name it after `session` in a `log` block.",
@@ -62,4 +67,19 @@ impl Doubts {
     pub(super) fn into_sentences(self) -> Vec<String> {
         [self.session, self.filter, self.tie].into_iter().flatten().collect()
     }
+}
+
+/// Whether a column has several values. Standard input cannot be searched.
+fn may_vary(source: &Source, format: &LogFormat, column: &str) -> bool {
+    let search = || {
+        let mut table = Table::open(source, &expected(format), Arc::default()).ok()?;
+        let (place, mut first, mut varies) = (table.select(column).ok()??, None, false);
+        let ending = table.read(|row| {
+            let cell = row.cell(place);
+            varies = !cell.is_empty() && first.get_or_insert_with(|| cell.to_vec()) != cell;
+            if varies { Err(Halt::Enough) } else { Ok(()) }
+        });
+        ending.ok().map(|()| varies)
+    };
+    *source == Source::StandardInput || search().unwrap_or(true)
 }

@@ -97,6 +97,16 @@ fn search(
     Some(table.format())
 }
 
+/// Whether some duration in a file may be a number with no unit of its own.
+pub(super) fn may_lack_unit(log: &Log, source: &Source) -> bool {
+    let mut is_found = false;
+    let searched = search(log, source, Field::Duration, |cell| {
+        is_found = cell.last().is_some_and(u8::is_ascii_digit) && !cell.contains(&b':');
+        is_found
+    });
+    is_found || searched.is_none()
+}
+
 /// Whether `is_it` holds for some time in the whole log.
 pub(super) fn find_time(log: &Log, mut is_it: impl FnMut(&[u8]) -> bool) -> bool {
     log.sources.iter().any(|source| {

@@ -10,11 +10,11 @@ use tacit_records::{
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::batch::{Event, Outlet};
-use super::columns::{Columns, check_unit, open};
+use super::columns::{Columns, open, unit_error};
 use super::doubts::Doubts;
 use super::interner::Interner;
 use super::lifecycle::Phase;
-use super::notation::{FileMark, Marks, find_time, survey};
+use super::notation::{FileMark, Marks, find_time, may_lack_unit, survey};
 use super::{Log, Remarks};
 use crate::analysis::observer::Moment;
 use crate::model::{Field, Time};
@@ -136,11 +136,11 @@ impl<'a> Reader<'a> {
             let cause = "`time` may hold durations here, beside `timestamp`\nSay which is which in a `log` block, as in `time timestamp  duration time`.";
             return Err(Error { cause: cause.to_owned(), ..table.missing_column("") });
         }
-        for field in
-            [Field::Duration].into_iter().chain(clock.has_small_counts().then_some(Field::Time))
-        {
-            check_unit(field, format, &table)?;
-        }
+        let errors = [
+            unit_error(Field::Duration, format, &table).filter(|_| may_lack_unit(self.log, source)),
+            unit_error(Field::Time, format, &table).filter(|_| clock.has_small_counts()),
+        ];
+        errors.into_iter().flatten().next().map_or(Ok(()), Err)?;
         self.clock = clock;
         if rows == left_out {
             return Ok(());

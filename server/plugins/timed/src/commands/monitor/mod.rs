@@ -7,9 +7,9 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 use tacit_engine::command::{Outcome, note};
 use tacit_engine::names::spell;
-use tacit_engine::{Host, wording};
+use tacit_engine::{Db, Diagnostic, Host, Span, apply_settings, wording};
 
-use super::subject::{Choice, study};
+use super::subject::{Choice, Subject, study};
 use crate::analysis::monitor::{Standing, Tally};
 use crate::codes::DOUBTFUL_LOG;
 use crate::model::{Claim, Machine, Share};
@@ -61,7 +61,7 @@ pub(super) fn run(host: &mut Host, arguments: &Arguments) -> anyhow::Result<Outc
         rules: rules.iter().map(|it| it.rule.clone()).collect(),
     };
     let monitored = study(&monitoring, &subject.logs(db, &arguments.logs)?)?;
-    let doubts = words::misreadings(&monitored);
+    let doubts = if is_allowed(db, &subject) { Vec::new() } else { words::misreadings(&monitored) };
     doubts.iter().for_each(|doubt| note(format!("warning[{}]: {doubt}", DOUBTFUL_LOG.name)));
 
     let tallied = || rules.iter().zip(&monitored.findings.tallies);
@@ -71,7 +71,10 @@ pub(super) fn run(host: &mut Host, arguments: &Arguments) -> anyhow::Result<Outc
     cases.extend(subject.machine.as_ref().map(|machine| machine_case(name, machine, &monitored)));
     let output = match arguments.format {
         Format::Text => text(&cases, &monitored),
-        Format::Junit => junit::report(&subject.name().to_string(), &cases, arguments.strict)?,
+        Format::Junit => {
+            cases.extend(doubts.iter().map(|doubt| doubt_case(doubt)));
+            junit::report(&subject.name().to_string(), &cases, arguments.strict)?
+        }
         Format::Json => {
             let rules = tallied()
                 .zip(&cases)
@@ -79,13 +82,16 @@ pub(super) fn run(host: &mut Host, arguments: &Arguments) -> anyhow::Result<Outc
             let describe = |it: &_| {
                 subject.machine.as_ref().map_or_default(|machine| words::departure(machine, it))
             };
-            let report = json!({
+            let mut report = json!({
                 "sessions": monitored.sessions,
                 "steps": monitored.steps,
                 "nonconforming": monitored.findings.nonconforming,
                 "nonconforming_examples": words::examples_json(&monitored, &monitored.findings.departures, describe),
                 "invariants": Value::from_iter(rules),
             });
+            if !doubts.is_empty() {
+                report["warnings"] = doubts.clone().into();
+            }
             format!("{report:#}\n")
         }
     };
@@ -94,6 +100,25 @@ pub(super) fn run(host: &mut Host, arguments: &Arguments) -> anyhow::Result<Outc
     };
     let has_faults = cases.iter().any(fails) || arguments.strict && !doubts.is_empty();
     Ok(if has_faults { Outcome::Faults(output) } else { Outcome::Done(output) })
+}
+
+/// Whether the settings, or a comment where `check` would report it, silence doubts about the logs.
+fn is_allowed(db: &dyn Db, subject: &Subject<'_>) -> bool {
+    let blocks = subject.scope(db).map_or_default(|scope| scope.logs(db, subject.system));
+    let named = blocks.first().map(|(file, it)| file.at(it.place(it.subject.name.span)));
+    let place = named.unwrap_or(subject.file.at(Span::default()));
+    !apply_settings(db, subject.file, &mut Diagnostic::new(DOUBTFUL_LOG, place, ""))
+}
+
+fn doubt_case(doubt: &str) -> Case {
+    Case {
+        kind: "log",
+        name: DOUBTFUL_LOG.name.to_owned(),
+        standing: Standing::Unsure,
+        summary: doubt.to_owned(),
+        examples: Vec::new(),
+        faults: 0,
+    }
 }
 
 fn rule_case(
