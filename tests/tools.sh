@@ -2,20 +2,20 @@
 # shellcheck shell=bash
 
 tools=$PWD/.tools
-# code-server needs an older Node than Tacit does, so it has a prefix of its own, which comes last.
-export PATH="$tools/shared/bin:$PATH:$tools/code-server/bin"
+# Each tool has a prefix of its own, since some bring a Node or a Python that must not hide the system's.
+# Only those that replace an older version come first.
+export PATH="$tools/nodejs/bin:$tools/nvim/bin:$PATH"
+for tool in actionlint cargo-fuzz code-server ruff tree-sitter-cli; do PATH+=":$tools/$tool/bin"; done
 skipped=()
 
 has() { command -v "$1" >/dev/null; }
 
 # from_conda PACKAGE: installs into .tools, with whichever conda client there is.
 from_conda() {
-  local client verb=create prefix=$tools/shared
-  [ "$1" != code-server ] || prefix=$tools/code-server
+  local client
   client=$(command -v micromamba || command -v mamba || command -v conda) || return 1
-  [ -d "$prefix/conda-meta" ] && verb=install
   echo "Installing $1 from conda-forge"
-  "$client" "$verb" --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$1" && hash -r
+  "$client" create --yes --quiet --prefix "$tools/${1%%[>=]*}" --override-channels --channel conda-forge "$1" && hash -r
 }
 
 # from_debian PACKAGE: needs root, or sudo without a password.
