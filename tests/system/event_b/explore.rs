@@ -99,6 +99,21 @@ fn copies_of_a_component_in_a_folder_must_agree() {
 }
 
 #[test]
+fn a_zip_of_two_projects_is_refused_with_either_separator() {
+    let project = Project::new(&[]);
+    for names in [["p/m.eventb", "q/m.eventb"], ["p\\m.eventb", "q\\m.eventb"]] {
+        let mut zip = zip::ZipWriter::new(std::fs::File::create(project.path("a.zip")).unwrap());
+        for name in names {
+            zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+            std::io::Write::write_all(&mut zip, COUNTER.as_bytes()).unwrap();
+        }
+        zip.finish().unwrap();
+        let refused = explore(&project, &["a.zip"]);
+        assert!(refused.code == 2 && refused.stderr.contains("holds both"), "{}", refused.stderr);
+    }
+}
+
+#[test]
 fn a_model_reads_the_same_however_it_is_saved() {
     let ascii = COUNTER.replace('∈', ":").replace('‥', "..").replace('≔', ":=");
     let utf16 = format!("\u{feff}{COUNTER}").encode_utf16().flat_map(u16::to_le_bytes).collect();

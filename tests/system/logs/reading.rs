@@ -197,8 +197,14 @@ fn a_doubt_is_in_each_report_unless_it_is_allowed() {
             .contains("failures=\"1\"")
     );
     project.write("spec.tfsm", format!("log L from \"log\"  # tacit: allow(doubtful-log)\n{rule}"));
-    let allowed = run(&project, "monitor spec.tfsm --strict");
-    assert_eq!((allowed.code, &*allowed.stderr), (0, ""));
+    project.write("logs.tfsm", "log L from \"log\"");
+    project
+        .write("other.tfsm", format!("import \"logs.tfsm\"  # tacit: allow(doubtful-log)\n{rule}"));
+    for spec in ["spec.tfsm", "other.tfsm"] {
+        let allowed = run(&project, &format!("monitor {spec} --strict"));
+        assert_eq!((allowed.code, &*allowed.stderr), (0, ""), "{spec}");
+        assert!(project.check(spec).codes().is_empty(), "{spec}");
+    }
 }
 
 #[test]

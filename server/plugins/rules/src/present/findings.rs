@@ -9,7 +9,8 @@ use tacit_engine::{
 use tacit_records::Error;
 
 use super::names::{
-    Unknown, is_side_of, misspelt_item, quoted, unknown_heading, unknown_selector, unknown_side,
+    Unknown, is_side_of, misspelt_item, only_sides, quoted, unknown_heading, unknown_selector,
+    unknown_side,
 };
 use super::{edits, words};
 use crate::analysis::figures::shortfall;
@@ -141,7 +142,7 @@ impl Checker<'_> {
             Some((column, Treatment::Cut(cut), false))
                 if !is_side_of(item, column) && observations.find(item).is_none() =>
             {
-                unknown(format!("{name} is cut at {cut}, so its values are `low` and `high`"))
+                unknown(only_sides(&column.name, cut))
             }
             Some((_, Treatment::Ignored, true)) => {
                 keep(&format!("{name} is left out, since it seems to hold identifiers or dates"))

@@ -72,9 +72,13 @@ pub fn unknown_side(cuts: &[(String, Cut)], item: &str) -> Option<Unknown> {
     let is_wrong =
         side.map_or(value.parse::<Cut>().is_ok(), |side| !side.eq_ignore_ascii_case(value));
     is_wrong.then(|| Unknown {
-        problem: format!("{} is cut at {cut}, so its values are `low` and `high`", quoted(name)),
+        problem: only_sides(name, *cut),
         nearest: side.map(|side| format!("{column}={side}")),
     })
+}
+
+pub fn only_sides(column: &str, cut: Cut) -> String {
+    format!("{} is cut at {cut}, so its values are `low` and `high`", quoted(column))
 }
 
 /// Whether an item is the `low` or the `high` of its column.

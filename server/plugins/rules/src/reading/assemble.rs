@@ -62,13 +62,11 @@ pub(super) fn table(mut reader: Reader) -> Result<Observations, Error> {
     };
     let shared_mark =
         reader.columns.iter().zip(&marks).find(is_telling).and_then(|(_, mark)| *mark);
-    let is_ignored =
-        |cells: &Cells| reader.plan.schema.ignore.iter().any(|name| folded(name) == cells.key);
     let shows_comma = reader
         .columns
         .iter()
         .zip(&marks)
-        .any(|(cells, mark)| *mark == Some(DecimalMark::Comma) && !is_ignored(cells))
+        .any(|(cells, mark)| *mark == Some(DecimalMark::Comma) && !reader.ignores(&cells.key))
         && matches!(reader.format, Some(Format::Delimited(b'\t' | b'|')));
     let (mut vocabulary, mut columns, mut meanings) =
         (Vocabulary::default(), Vec::new(), Vec::new());

@@ -269,9 +269,8 @@ impl Reader {
         let index = self.columns.iter().position(|column| column.key == key).unwrap_or_else(|| {
             let has_it =
                 |names: &[String]| names.iter().any(|name| is_selected_by(&folded(name), &key));
-            let is_ignored = self.plan.schema.ignore.iter().any(|name| folded(name) == key);
             let is_read = has_it(&self.session)
-                || !is_ignored && self.plan.needed.as_deref().is_none_or(has_it);
+                || !self.ignores(&key) && self.plan.needed.as_deref().is_none_or(has_it);
             self.columns.push(Cells::new(name.clone(), is_read, self.places.len()));
             places.push(None);
             places.len() - 1
@@ -283,6 +282,11 @@ impl Reader {
             Some(_) => Err(format!("several columns are called `{name}`")),
             None => Ok(()),
         }
+    }
+
+    /// Whether it was told to, of a column with this folded name.
+    fn ignores(&self, key: &str) -> bool {
+        self.plan.schema.ignore.iter().any(|name| folded(name) == key)
     }
 
     fn has_semicolons(&self) -> bool {

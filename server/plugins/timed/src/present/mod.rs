@@ -16,7 +16,7 @@ use tacit_engine::{Db, File, Report, codes};
 
 pub use blocks::{log_text, machine_text, rewriting_user, transition_text, user_text};
 pub use fixes::tighten;
-pub use logs::{check_logs, log_counts, log_lenses, log_suggestions, words};
+pub use logs::{anchor, check_logs, log_counts, log_lenses, log_suggestions, words};
 pub use machines::check_dot;
 pub use naming::Namer;
 pub use new_spec::{block_name, create_spec, new_spec, portable};

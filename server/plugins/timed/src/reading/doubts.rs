@@ -1,13 +1,12 @@
 //! Ways in which a log may have been misread, in words.
 
-use std::sync::Arc;
-
 use tacit_engine::wording::name;
-use tacit_records::{Halt, Source, Table};
+use tacit_records::{Source, Table};
 
 use super::columns::{expected, letters};
+use super::notation::search;
 use crate::analysis::lookalikes::loosely;
-use crate::model::LogFormat;
+use crate::model::{Field, LogFormat};
 
 /// Of columns that nearly always tell sessions apart.
 const SESSION_NAMES: [&str; 4] = ["caseid", "caseconceptname", "traceid", "correlationid"];
@@ -71,15 +70,11 @@ impl Doubts {
 
 /// Whether a column has several values. Standard input cannot be searched.
 fn may_vary(source: &Source, format: &LogFormat, column: &str) -> bool {
-    let search = || {
-        let mut table = Table::open(source, &expected(format), Arc::default()).ok()?;
-        let (place, mut first, mut varies) = (table.select(column).ok()??, None, false);
-        let ending = table.read(|row| {
-            let cell = row.cell(place);
-            varies = !cell.is_empty() && first.get_or_insert_with(|| cell.to_vec()) != cell;
-            if varies { Err(Halt::Enough) } else { Ok(()) }
-        });
-        ending.ok().map(|()| varies)
-    };
-    *source == Source::StandardInput || search().unwrap_or(true)
+    let (mut format, mut first, mut varies) = (format.clone(), None, false);
+    format.mapping_mut(Field::Session).columns = vec![column.into()];
+    let searched = search(&format, source, Field::Session, |cell| {
+        varies = !cell.is_empty() && first.get_or_insert_with(|| cell.to_vec()) != cell;
+        varies
+    });
+    varies || searched.is_none()
 }

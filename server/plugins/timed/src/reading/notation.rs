@@ -6,7 +6,7 @@ use tacit_records::{Clock, DecimalMark, Format, Halt, Source, Table};
 
 use super::Log;
 use super::columns::{Columns, open};
-use crate::model::Field;
+use crate::model::{Field, LogFormat};
 
 /// What some durations tell of their decimal mark.
 #[derive(Clone, Copy, Default)]
@@ -75,8 +75,8 @@ pub(super) fn survey(
 }
 
 /// Shows a field's cells to `is_enough` until it says so. Standard input cannot be searched.
-fn search(
-    log: &Log,
+pub(super) fn search(
+    format: &LogFormat,
     source: &Source,
     field: Field,
     mut is_enough: impl FnMut(&[u8]) -> bool,
@@ -84,7 +84,7 @@ fn search(
     if *source == Source::StandardInput {
         return None;
     }
-    let (mut table, columns) = open(source, &log.format, Arc::default()).ok()?;
+    let (mut table, columns) = open(source, format, Arc::default()).ok()?;
     let (cells, mut joined) = (columns.of(field), Vec::new());
     // A fault is reported when the rows are read.
     _ = table.read(|row| {
@@ -100,7 +100,7 @@ fn search(
 /// Whether some duration in a file may be a number with no unit of its own.
 pub(super) fn may_lack_unit(log: &Log, source: &Source) -> bool {
     let mut is_found = false;
-    let searched = search(log, source, Field::Duration, |cell| {
+    let searched = search(&log.format, source, Field::Duration, |cell| {
         is_found = cell.last().is_some_and(u8::is_ascii_digit) && !cell.contains(&b':');
         is_found
     });
@@ -111,7 +111,7 @@ pub(super) fn may_lack_unit(log: &Log, source: &Source) -> bool {
 pub(super) fn find_time(log: &Log, mut is_it: impl FnMut(&[u8]) -> bool) -> bool {
     log.sources.iter().any(|source| {
         let mut is_found = false;
-        search(log, source, Field::Time, |cell| {
+        search(&log.format, source, Field::Time, |cell| {
             is_found = is_it(cell);
             is_found
         });
@@ -180,7 +180,7 @@ impl<'a> Marks<'a> {
         for index in std::iter::once(file.index).chain(0..self.found.len()) {
             let (format, signs) = *self.found[index].get_or_insert_with(|| {
                 let (source, mut signs) = (&self.log.sources[index], Signs::default());
-                (search(self.log, source, Field::Duration, |cell| signs.add(cell)), signs)
+                (search(&self.log.format, source, Field::Duration, |cell| signs.add(cell)), signs)
             });
             if format == Some(file.format) {
                 all = Signs { shown: signs.shown, has_comma: all.has_comma || signs.has_comma };

@@ -13,7 +13,7 @@ use super::subject::{Choice, Subject, study};
 use crate::analysis::monitor::{Standing, Tally};
 use crate::codes::DOUBTFUL_LOG;
 use crate::model::{Claim, Machine, Share};
-use crate::present::words;
+use crate::present::{anchor, words};
 use crate::queries::DeclaredRule;
 use crate::studies::{Monitored, Monitoring};
 
@@ -104,8 +104,7 @@ pub(super) fn run(host: &mut Host, arguments: &Arguments) -> anyhow::Result<Outc
 
 /// Whether the settings, or a comment where `check` would report it, silence doubts about the logs.
 fn is_allowed(db: &dyn Db, subject: &Subject<'_>) -> bool {
-    let blocks = subject.scope(db).map_or_default(|scope| scope.logs(db, subject.system));
-    let named = blocks.first().map(|(file, it)| file.at(it.place(it.subject.name.span)));
+    let named = subject.scope(db).and_then(|scope| anchor(db, &scope, subject.system));
     let place = named.unwrap_or(subject.file.at(Span::default()));
     !apply_settings(db, subject.file, &mut Diagnostic::new(DOUBTFUL_LOG, place, ""))
 }

@@ -25,23 +25,28 @@ struct Watched<'db> {
     blocks: Vec<(File, &'db Placed<LogSyntax>)>,
     listings: Listings,
     rules: Vec<DeclaredRule<'db>>,
-    /// Where findings about the logs as a whole go: the first block's name, or an import.
     anchor: Location,
 }
 
-fn watched<'db>(db: &'db dyn Db, scope: &Scope<'db>) -> Vec<Watched<'db>> {
+/// Where findings about a system's logs as a whole go: its first block's name, or an import.
+pub fn anchor(db: &dyn Db, scope: &Scope<'_>, system: System) -> Option<Location> {
     let (file, spec) = (scope.file(), scope.spec());
+    let blocks = scope.logs(db, system);
+    let own =
+        blocks.iter().find(|(home, _)| *home == file).map(|(_, it)| it.place(it.subject.name.span));
+    let is_spoken_of = |_: &_| {
+        !scope.rules(system).is_empty()
+            || spec.users.iter().any(|user| scope.is_for(&user.subject, system))
+            || system.is_some_and(|index| scope.machines[index].file == file)
+    };
+    Some(file.at(own.or_else(|| Some(spec.imports.first().filter(is_spoken_of)?.span))?))
+}
+
+fn watched<'db>(db: &'db dyn Db, scope: &Scope<'db>) -> Vec<Watched<'db>> {
     let watch = |system| {
-        let (blocks, rules) = (scope.logs(db, system), scope.rules(system));
-        let own = blocks
-            .iter()
-            .find(|(home, _)| *home == file)
-            .map(|(_, it)| it.place(it.subject.name.span));
-        let has_user = spec.users.iter().any(|user| scope.is_for(&user.subject, system));
-        let has_machine = system.is_some_and(|index| scope.machines[index].file == file);
-        let import = spec.imports.first().filter(|_| !rules.is_empty() || has_user || has_machine);
-        let anchor = file.at(own.or(import.map(|import| import.span))?);
-        Some(Watched { system, listings: Listings::of(db, &blocks)?, blocks, rules, anchor })
+        let (anchor, blocks) = (anchor(db, scope, system)?, scope.logs(db, system));
+        let (listings, rules) = (Listings::of(db, &blocks)?, scope.rules(system));
+        Some(Watched { system, listings, blocks, rules, anchor })
     };
     scope.systems().filter(|_| scope.has_logs()).filter_map(watch).collect()
 }
